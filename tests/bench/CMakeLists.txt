@@ -1,7 +1,7 @@
 add_library(gk_bench STATIC
-  american.c audit.c bench.c columns.c grid.c oracle.c pulse.c relay.c repricer.c rig.c sweeper.c
-  tape.c watcher.c wire.c)
-target_link_libraries(gk_bench PUBLIC gk_test_support gk_client gk_sim)
+  american.c audit.c bench.c columns.c figure.c grid.c oracle.c pulse.c relay.c repricer.c rig.c
+  sweeper.c tape.c watcher.c wire.c)
+target_link_libraries(gk_bench PUBLIC gk_test_support gk_client gk_sim PkgConfig::JANSSON)
 
 # gk_benchmark(NAME SOURCES files... BACKENDS backends...)
 # Builds bench_NAME. On each backend it also runs small, as a test of its answers.
@@ -20,6 +20,8 @@ gk_benchmark(sweep SOURCES stages.c sweep.c BACKENDS cpu cuda)
 gk_benchmark(risk SOURCES positions.c reports.c risk.c risk_forwards.c risk_scenarios.c
              risk_smiles.c risk_totals.c BACKENDS cpu cuda)
 gk_benchmark(ingest SOURCES ingest.c BACKENDS cpu cuda)
+gk_benchmark(move SOURCES move.c move_check.c mover.c BACKENDS cpu cuda)
+gk_benchmark(memory SOURCES memory.c BACKENDS cpu cuda)
 gk_benchmark(recovery SOURCES recovery.c BACKENDS cpu cuda)
 gk_benchmark(soak SOURCES soak.c BACKENDS cpu cuda)
 gk_benchmark(latency SOURCES latency.c BACKENDS cpu cuda)
@@ -40,7 +42,7 @@ gk_benchmark(history SOURCES history.c BACKENDS cpu cuda)
 target_link_libraries(bench_history PRIVATE gk_talib)
 
 if(GREEKD_HAS_CUDA)
-  foreach(target bench_pricer bench_history)
+  foreach(target bench_sweep bench_pricer bench_history)
     target_sources(${target} PRIVATE bus.c)
     target_compile_definitions(${target} PRIVATE GK_HAS_CUDA)
     target_link_libraries(${target} PRIVATE CUDA::cudart_static)

@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "tests/bench/figure.h"
 #include "tests/support/suite.h"
 
+enum { MARKET_CONTRACTS = 1500000 };
 enum { MIN_REPEATS = 7, MAX_REPEATS = 501, MAX_SLOW_REPEATS = 9 };
 
 #define REPEAT_FOR_MS 100
@@ -28,6 +30,8 @@ static const struct {
     {GK_FLAG_PEERS, "--peers", "PEERS.PY"},
     {GK_FLAG_POSITIONS, "--positions", "N"},
     {GK_FLAG_UNDERLYINGS, "--underlyings", "N"},
+    {GK_FLAG_SCALE, "--scale", "TIMES"},
+    {GK_FLAG_FIGURES, "--figures", "FILE"},
 };
 
 void gk_bench_fail(const char *format, ...) {
@@ -45,7 +49,7 @@ static _Noreturn void usage(unsigned flags) {
     for (size_t i = 0; i < GK_COUNT(known_flags); i++)
         if (flags & known_flags[i].flag)
             fprintf(stderr, " [%s %s]", known_flags[i].name, known_flags[i].value);
-    fputc('\n', stderr);
+    fputs(flags & GK_FLAG_BRIEF ? " [--brief]\n" : "\n", stderr);
     exit(2);
 }
 
@@ -76,6 +80,8 @@ static bool take_flag(gk_bench *bench, unsigned flag, const char *value) {
     case GK_FLAG_UNDERLYINGS: bench->underlyings = is_positive ? (uint32_t)number : 0; break;
     case GK_FLAG_SECONDS: bench->seconds = number; break;
     case GK_FLAG_RATE: bench->rate = number; break;
+    case GK_FLAG_SCALE: bench->scale = number; break;
+    case GK_FLAG_FIGURES: bench->figures = value; return true;
     case GK_FLAG_SET: return add_setting(bench, value);
     case GK_FLAG_CSV: bench->csv = value; return true;
     case GK_FLAG_FOLDER: bench->folder = value; return true;
@@ -86,10 +92,13 @@ static bool take_flag(gk_bench *bench, unsigned flag, const char *value) {
 }
 
 void gk_bench_start(gk_bench *bench, unsigned flags, int argc, char **argv) {
+    flags |= GK_FLAG_FIGURES;
+    bench->scale = 1;
     for (int i = 1; i < argc; i++) {
         int backend = gk_text_find(gk_text_of(argv[i]), gk_backend_names);
         if (backend >= 0) bench->backend = (gk_backend_kind)backend;
         else if (strcmp(argv[i], "--small") == 0) bench->is_small = true;
+        else if (strcmp(argv[i], "--brief") == 0 && flags & GK_FLAG_BRIEF) bench->is_brief = true;
         else if (i + 1 < argc && take_flag(bench, flag_named(argv[i]) & flags, argv[i + 1])) i++;
         else usage(flags);
     }
@@ -127,14 +136,23 @@ void *gk_bench_alloc(size_t count, size_t size) {
     return memory;
 }
 
+/* 0 is the book's own size. */
+static uint32_t contracts_of(const gk_bench *bench) {
+    uint32_t contracts = bench->contracts;
+    if (bench->is_small && !contracts) contracts = small_contracts[bench->book];
+    if (bench->scale == 1) return contracts;
+    gk_require(bench->book >= GK_SIM_MARKET, "only the markets take a scale");
+    double scaled = bench->scale * (contracts ? contracts : MARKET_CONTRACTS);
+    return (uint32_t)fmax(1, fmin(round(scaled), UINT32_MAX));
+}
+
 gk_sim *gk_bench_sim(const gk_bench *bench, int64_t start_ns) {
     gk_sim_options options = {.book = bench->book,
                               .seed = 1,
                               .start_ns = start_ns,
-                              .contracts = bench->contracts,
+                              .contracts = contracts_of(bench),
                               .underlyings = bench->underlyings,
                               .pricing.backend = bench->backend};
-    if (bench->is_small && !options.contracts) options.contracts = small_contracts[bench->book];
     gk_error error;
     gk_sim *sim = gk_sim_create(&options, &error);
     gk_require(sim, "%s", error.message);
@@ -181,12 +199,16 @@ void gk_bench_title(const gk_bench *bench, const char *title) {
     gk_cpu_info cpu;
     gk_gpu_info gpu;
     gk_fault fault;
+    char hardware[512] = "";
     gk_cpu_describe(&cpu);
     printf("\n## %s%s\n\n", title, bench->is_small ? " (small: a test, not a measure)" : "");
-    printf("Backend %s. ", gk_backend_names[bench->backend]);
     if (bench->backend == GK_BACKEND_CUDA && gk_gpu_describe(0, &gpu, &fault))
-        printf("%s; ", gpu.name);
-    printf("%s, %d cores, %s.\n", cpu.name, cpu.cores, gk_vector_names[cpu.vector]);
+        snprintf(hardware, sizeof hardware, "%s; ", gpu.name);
+    size_t used = strlen(hardware);
+    snprintf(hardware + used, sizeof hardware - used, "%s, %d cores, %s", cpu.name, cpu.cores,
+             gk_vector_names[cpu.vector]);
+    printf("Backend %s. %s.\n", gk_backend_names[bench->backend], hardware);
+    gk_figure_text(bench, hardware, "hardware");
 }
 
 void gk_bench_table(const char *columns) {

@@ -26,18 +26,23 @@ typedef enum {
     GK_FLAG_FOLDER = 1 << 7,
     GK_FLAG_POSITIONS = 1 << 8,
     GK_FLAG_UNDERLYINGS = 1 << 9,
+    GK_FLAG_SCALE = 1 << 10,
+    GK_FLAG_BRIEF = 1 << 11,
+    GK_FLAG_FIGURES = 1 << 12, /* which all take */
 } gk_flag;
 
 typedef struct {
     gk_backend_kind backend; /* never AUTO */
     bool is_small;           /* a quick test of the answers, whose times mean little */
+    bool is_brief;           /* only what the summary needs */
     gk_sim_book book;
+    double scale;                    /* of a market, as a multiple of its usual size */
     uint32_t contracts, underlyings; /* scale the book, as in gk_sim_options */
     uint32_t positions;
     uint32_t part_rows;
     double seconds;
     double rate; /* ticks a second; 0 is as fast as they are taken */
-    const char *csv, *peers;
+    const char *csv, *peers, *figures;
     const char *folder; /* where gk_bench_keep_state makes its directory; NULL is /tmp */
     const char *daemon_flags[2 * GK_BENCH_MAX_SETTINGS + 1]; /* ends with NULL */
 } gk_bench;
@@ -75,7 +80,7 @@ double gk_bench_median_ms(const gk_bench *bench, void (*work)(void *context), vo
 /* The same for slow work that times itself, and returns the milliseconds. It may run only once. */
 double gk_bench_median_of(const gk_bench *bench, double (*timed_ms)(void *context), void *context);
 
-/* Prints a heading and the hardware. */
+/* Prints a heading and the hardware, which is also a figure. */
 void gk_bench_title(const gk_bench *bench, const char *title);
 
 /* Starts a Markdown table. `columns` is their names with " | " between them. */

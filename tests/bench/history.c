@@ -4,6 +4,7 @@
 
 #include "clients/greekctl/random.h"
 #include "tests/bench/bus.h"
+#include "tests/bench/figure.h"
 #include "tests/indicators/talib.h"
 
 enum { ROWS = 10000000, SMALL_ROWS = 30000, MAX_COLUMNS = 100, MAX_WORD_COLUMNS = 3 };
@@ -19,13 +20,14 @@ enum { CLOSE, HIGH, LOW, VOLUME, INPUT_COUNT };
 #define TOLERANCE 1e-9
 
 typedef struct {
-    const char *name, *words;
+    const char *name, *key, *words;
     int inputs; /* how many of them it reads */
 } workload;
 
 static const workload workloads[] = {
-    {"100 SMA windows", "sma:2..200/2", 1},
-    {"mixed", "sma:20 ema:20 ema:200 rsi:14 macd:12:26:9 atr:14 adx:14 obv max:50 willr:14 roc:10",
+    {"100 SMA windows", "sma", "sma:2..200/2", 1},
+    {"mixed", "mixed",
+     "sma:20 ema:20 ema:200 rsi:14 macd:12:26:9 atr:14 adx:14 obv max:50 willr:14 roc:10",
      INPUT_COUNT},
 };
 
@@ -232,15 +234,21 @@ static void compare(trial *t, const workload *work) {
     size_t column_bytes = t->rows * sizeof(double);
     gk_require(columns <= MAX_COLUMNS, "%s has too many columns", work->name);
     scales s = {work->name, (double)columns * t->rows, NAN, NAN};
-    double cpu_ms = measure(t, GK_BACKEND_CPU, &s.talib_ms);
-    if (t->bench.backend == GK_BACKEND_CUDA) {
-        double gpu_ms = measure(t, GK_BACKEND_CUDA, &s.talib_ms);
+    bool has_gpu = t->bench.backend == GK_BACKEND_CUDA;
+    bool has_cpu = !has_gpu || !t->bench.is_brief;
+    double cpu_ms = has_cpu ? measure(t, GK_BACKEND_CPU, &s.talib_ms) : NAN;
+    double gpu_ms = NAN;
+    if (has_gpu) {
+        gpu_ms = measure(t, GK_BACKEND_CUDA, &s.talib_ms);
         s.bus_ms = measure_bus(t, (size_t)work->inputs * column_bytes, columns * column_bytes);
         print_row(&s, "the bus alone", s.bus_ms, true);
         print_row(&s, "greekd, GPU", gpu_ms, true);
     }
-    print_row(&s, "greekd, CPU, every core", cpu_ms, false);
+    if (has_cpu) print_row(&s, "greekd, CPU, every core", cpu_ms, false);
     if (t->has_talib) print_row(&s, "TA-Lib, one core", s.talib_ms, false);
+    gk_figure(&t->bench, has_gpu ? gpu_ms : cpu_ms, "history.%s.ms", work->key);
+    gk_figure(&t->bench, s.talib_ms, "history.%s.talib_ms", work->key);
+    gk_figure(&t->bench, s.bus_ms, "history.%s.bus_ms", work->key);
     gk_indicator_set_free(t->set);
 }
 
@@ -257,16 +265,19 @@ static void print_method(const trial *t, const gk_fault *why) {
                BUS_PARTS);
 }
 
+/* --brief times only the windows, and only on the backend that is asked for. */
 int main(int argc, char **argv) {
     trial t = {0};
     gk_fault why;
-    gk_bench_start(&t.bench, 0, argc, argv);
+    gk_bench_start(&t.bench, GK_FLAG_BRIEF, argc, argv);
     gk_bench_title(&t.bench, "Indicators over history");
     t.has_talib = gk_talib_open(&why);
     open_trial(&t);
     print_method(&t, &why);
     gk_bench_table("set | path | ms | G values/s | over TA-Lib | of the bus");
-    for (size_t i = 0; i < GK_COUNT(workloads); i++) compare(&t, &workloads[i]);
+    gk_figure(&t.bench, t.rows, "history.rows");
+    for (size_t i = 0; i < (t.bench.is_brief ? 1 : GK_COUNT(workloads)); i++)
+        compare(&t, &workloads[i]);
     if (t.has_talib)
         printf("\nEvery value is within %g of TA-Lib's (relative, above 1), but for %zu where "
                "TA-Lib has drifted and a direct sum agrees with ours.\n",

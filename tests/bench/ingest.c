@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "proto/topic.h"
+#include "tests/bench/figure.h"
 #include "tests/bench/relay.h"
 #include "tests/bench/rig.h"
 #include "tests/bench/tape.h"
@@ -15,15 +16,15 @@ enum { CHECKED_UNDERLYINGS = 8, JUDGED_ROWS = 6, SMALL_JUDGED_ROWS = 1 };
 #define CHECK_SECONDS 0.2
 
 typedef struct {
-    const char *name;
+    const char *name, *key;
     size_t rows;
     int queue_messages; /* in the sender: enough to keep the wire full */
     double share_of_seconds;
 } form;
 
 static const form forms[] = {
-    {"tables of 8,192", 8192, 8, 1},
-    {"one record a message", 1, 10000, 1.0 / 6},
+    {"tables of 8,192", "tables", 8192, 8, 1},
+    {"one record a message", "records", 1, 10000, 1.0 / 6},
 };
 
 typedef struct {
@@ -73,18 +74,11 @@ static void check_row(trial *t, const gk_market_row *row, bool is_judged) {
 
 static void check_underlying(trial *t, uint32_t index) {
     const gk_sim_underlying *underlying = &t->rig.market->underlyings[index];
-    char topic[32];
-    gk_message message;
-    gk_error error;
-    snprintf(topic, sizeof topic, GK_TOPIC_GREEKS "%s/", underlying->symbol);
-    gk_require(gk_requester_snapshot(t->rig.requester, gk_text_of(topic), &error), "%s",
-               error.message);
-    gk_require(gk_requester_has_topic(t->rig.requester), "there is no topic %s", topic);
-    gk_require(gk_requester_topic(t->rig.requester, &message, &error), "%s", error.message);
-    gk_require(message.table.rows == underlying->count, "%s lacks rows", topic);
+    gk_table table = gk_rig_snapshot(&t->rig, GK_TOPIC_GREEKS, underlying->symbol);
+    gk_require(table.rows == underlying->count, "%s lacks rows", underlying->symbol);
     size_t stride = underlying->count / (t->bench.is_small ? SMALL_JUDGED_ROWS : JUDGED_ROWS) | 1;
-    for (size_t i = 0; i < message.table.rows; i++) {
-        gk_market_row row = gk_rig_row(&t->rig, index, &message.table, i);
+    for (size_t i = 0; i < table.rows; i++) {
+        gk_market_row row = gk_published_row(t->rig.market, index, &table, i);
         check_row(t, &row, i % stride == stride / 2);
     }
 }
@@ -158,6 +152,20 @@ static void print_figures(const figures *all) {
     }
 }
 
+static void record_figures(const gk_bench *bench, const char *key, const figures *f) {
+    char name[64];
+    snprintf(name, sizeof name, "ingest.%s.%s", gk_sim_book_names[bench->book], key);
+    gk_figure(bench, f->quotes / f->seconds / 1e6, "%s.m_per_s", name);
+    gk_figure(bench, f->ceiling / 1e6, "%s.bare_m_per_s", name);
+    gk_figure(bench, (double)f->watch.lost_messages, "%s.lost", name);
+    gk_figure(bench, f->watch.age_p50_ms, "%s.age_p50_ms", name);
+    gk_figure(bench, f->watch.age_p99_ms, "%s.age_p99_ms", name);
+    gk_figure(bench, f->early_mib, "%s.early_mib", name);
+    gk_figure(bench, f->late_mib, "%s.late_mib", name);
+    /* Some sandboxes keep no high-water mark. */
+    gk_figure(bench, fmax(f->peak_mib, fmax(f->early_mib, f->late_mib)), "%s.peak_mib", name);
+}
+
 int main(int argc, char **argv) {
     gk_relay_serve_if_asked(argc, argv);
     trial t = {.bench = {.book = GK_SIM_MARKET}};
@@ -177,6 +185,7 @@ int main(int argc, char **argv) {
     gk_tape_open(&t.tape, t.rig.market);
     for (size_t i = 0; i < GK_COUNT(forms); i++) all[i] = measure(&t, &forms[i]);
     print_figures(all);
+    for (size_t i = 0; i < GK_COUNT(forms); i++) record_figures(&t.bench, forms[i].key, &all[i]);
     bool holds = gk_verdicts_report(&t.verdicts);
     gk_tape_close(&t.tape);
     gk_rig_close(&t.rig);

@@ -1,4 +1,5 @@
 /* bench_latency: from a tick of an underlying to its chain's Greeks, beside a bare relay. */
+#include "tests/bench/figure.h"
 #include "tests/bench/pulse.h"
 #include "tests/bench/relay.h"
 
@@ -32,5 +33,9 @@ int main(int argc, char **argv) {
     printf("| greekd | %.0f | %.0f | %.0f |\n", ours.p50, ours.p99, ours.max);
     printf("| a bare ZeroMQ relay | %.0f | %.0f | %.0f |\n", bare.p50, bare.p99, bare.max);
     printf("| greekd / relay | %.2f× | %.2f× | |\n", ours.p50 / bare.p50, ours.p99 / bare.p99);
+    gk_figure(&bench, ours.p50, "latency.p50_us");
+    gk_figure(&bench, ours.p99, "latency.p99_us");
+    gk_figure(&bench, bare.p50, "latency.relay.p50_us");
+    gk_figure(&bench, bare.p99, "latency.relay.p99_us");
     return 0;
 }

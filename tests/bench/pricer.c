@@ -3,6 +3,7 @@
 
 #include "tests/bench/bus.h"
 #include "tests/bench/columns.h"
+#include "tests/bench/figure.h"
 #include "tests/bench/python.h"
 
 #define VOL 0.3
@@ -131,6 +132,16 @@ static void write_csv(const char *path, const results *all) {
     gk_require(fclose(file) == 0, "cannot write %s", path);
 }
 
+static void record_figures(const gk_bench *bench, const results *all) {
+    for (int who = 0; who < RUNNER_COUNT; who++) {
+        const double *ms = all->ms[PRICE][who];
+        size_t last = all->size_count - 1;
+        for (size_t i = 0; i <= last && ms[i] > 0; i++)
+            gk_figure(bench, ms[i], "pricer.%s.%zu.ms", runner_names[who], sizes[i]);
+        if (ms[last] > 0) gk_figure(bench, ms[last], "pricer.%s.largest_ms", runner_names[who]);
+    }
+}
+
 int main(int argc, char **argv) {
     gk_bench bench = {0};
     gk_bench_start(&bench, GK_FLAG_CSV | GK_FLAG_PEERS, argc, argv);
@@ -149,6 +160,7 @@ int main(int argc, char **argv) {
     bool peers_ran = gk_python_time_peers(&bench, VOL, sizes, all.size_count, take_peer, &all);
     print_times(&bench, &all);
     print_ratios(&bench, &all);
+    record_figures(&bench, &all);
     if (bench.csv) write_csv(bench.csv, &all);
     gk_require(peers_ran, "peers.py failed");
     return 0;

@@ -33,16 +33,18 @@ static int64_t receive_data(gk_wire *wire) {
     return gk_steady_ns();
 }
 
-static gk_table read_chain(gk_pulse *pulse) {
+static gk_table read_rows(gk_pulse *pulse) {
     gk_message message;
     gk_error error;
     gk_require(
         gk_message_read(&pulse->unpacker, gk_frame_text(&pulse->wire->body), &message, &error),
         "%s", error.message);
-    gk_require(message.table.rows == pulse->rig->market->contract_count,
-               "a tick gave %zu rows of %u", message.table.rows,
-               pulse->rig->market->contract_count);
     return message.table;
+}
+
+static void require_whole_chain(const gk_pulse *pulse, size_t rows) {
+    uint32_t contracts = pulse->rig->market->contract_count;
+    gk_require(rows == contracts, "a tick gave %zu rows of %u", rows, contracts);
 }
 
 /* Also learns the sizes that the relay is to match. */
@@ -50,9 +52,10 @@ static void check_one_tick(gk_pulse *pulse) {
     gk_tick first = make_tick(pulse, gk_wall_ns());
     send_tick(pulse, &first);
     receive_data(pulse->wire);
-    gk_table table = read_chain(pulse);
+    gk_table table = read_rows(pulse);
+    require_whole_chain(pulse, table.rows);
     for (size_t i = 0; i < table.rows; i++) {
-        gk_market_row row = gk_rig_row(pulse->rig, 0, &table, i);
+        gk_market_row row = gk_published_row(pulse->rig->market, 0, &table, i);
         gk_require(gk_audit_bounds(&row), "%s has no price", row.contract->symbol);
         gk_verdicts verdicts = {0};
         gk_audit_greeks(&row, &verdicts);
@@ -62,10 +65,17 @@ static void check_one_tick(gk_pulse *pulse) {
     pulse->reply_bytes = zmq_msg_size(&pulse->wire->body);
 }
 
-/* Rows of a later tick also answer those that it replaced. */
+/* Rows of a later tick also answer those that it replaced. In a large batch, the end of a part
+ * may cut the chain in two. */
 static size_t await_daemon(gk_pulse *pulse, size_t answered, int64_t *arrival_ns) {
-    *arrival_ns = receive_data(pulse->wire);
-    gk_table table = read_chain(pulse);
+    gk_table table;
+    size_t rows = 0;
+    do {
+        *arrival_ns = receive_data(pulse->wire);
+        table = read_rows(pulse);
+        rows += table.rows;
+    } while (rows < pulse->rig->market->contract_count);
+    require_whole_chain(pulse, rows);
     gk_column times = gk_column_named(&table, "ts");
     size_t index = (size_t)((gk_column_int(&times, 0) - pulse->first_ts) / PERIOD_NS);
     gk_require(index >= answered && index < pulse->count, "rows came for no tick that was due");

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "tests/bench/columns.h"
+#include "tests/bench/figure.h"
 #include "tests/bench/quantlib_american.h"
 #include "tests/bench/quantlib_peer.h"
 
@@ -72,6 +73,11 @@ static void print_row(const char *who, const char *kind, size_t rows, figures ow
            own.vol_error);
 }
 
+static void record_figures(const gk_bench *bench, const char *who, size_t rows, figures own) {
+    gk_figure(bench, 1e6 * own.value_ms / (double)rows, "one_core.%s.greeks_ns", who);
+    gk_figure(bench, 1e6 * own.invert_ms / (double)rows, "one_core.%s.iv_ns", who);
+}
+
 int main(int argc, char **argv) {
     gk_bench bench = {.backend = GK_BACKEND_CPU};
     gk_bench_start(&bench, 0, argc, argv);
@@ -88,8 +94,12 @@ int main(int argc, char **argv) {
     figures peer = time_quantlib(&bench, rows);
     gk_bench_table("pricer | with Greeks, ns | speed | IV, ns | speed | worst relative IV error");
     print_row("QuantLib", gk_quantlib_version(), rows, peer, peer);
-    for (gk_vector_path path = GK_VECTOR_PORTABLE; path <= cpu.vector; path++)
-        print_row("greekd", gk_vector_names[path], rows, time_ours(&bench, rows, path), peer);
+    for (gk_vector_path path = GK_VECTOR_PORTABLE; path <= cpu.vector; path++) {
+        figures ours = time_ours(&bench, rows, path);
+        print_row("greekd", gk_vector_names[path], rows, ours, peer);
+        if (path == cpu.vector) record_figures(&bench, "greekd", rows, ours);
+    }
+    record_figures(&bench, "quantlib", rows, peer);
     gk_quantlib_compare_american(&bench);
     return 0;
 }

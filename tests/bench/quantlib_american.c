@@ -5,6 +5,7 @@
 
 #include "clients/greekctl/random.h"
 #include "tests/bench/american.h"
+#include "tests/bench/figure.h"
 #include "tests/bench/quantlib_peer.h"
 
 enum { ROWS = 8192, CHECKED_ROWS = 512, SMALL_ROWS = 200, SMALL_CHECKED_ROWS = 20 };
@@ -118,6 +119,10 @@ static void print_row(const char *who, const char *kind, size_t rows, figures ow
            peer.ms / own.ms, own.error);
 }
 
+static void record_figure(const gk_bench *bench, const char *who, size_t rows, figures own) {
+    gk_figure(bench, 1e3 * own.ms / (double)rows, "one_core.%s.american_us", who);
+}
+
 void gk_quantlib_compare_american(const gk_bench *bench) {
     trial *t = gk_bench_alloc(1, sizeof *t);
     t->checked_rows = bench->is_small ? SMALL_CHECKED_ROWS : CHECKED_ROWS;
@@ -133,7 +138,11 @@ void gk_quantlib_compare_american(const gk_bench *bench) {
     figures peer = measure(t, bench, run_quantlib);
     gk_bench_table("pricer | American price, µs | speed | worst error");
     print_row("QuantLib", gk_quantlib_version(), t->job.rows, peer, peer);
-    for (gk_vector_path path = GK_VECTOR_PORTABLE; path <= cpu.vector; path++)
-        print_row("greekd", gk_vector_names[path], t->job.rows, measure_ours(t, bench, path), peer);
+    for (gk_vector_path path = GK_VECTOR_PORTABLE; path <= cpu.vector; path++) {
+        figures ours = measure_ours(t, bench, path);
+        print_row("greekd", gk_vector_names[path], t->job.rows, ours, peer);
+        if (path == cpu.vector) record_figure(bench, "greekd", t->job.rows, ours);
+    }
+    record_figure(bench, "quantlib", t->job.rows, peer);
     free(t);
 }

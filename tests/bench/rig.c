@@ -57,6 +57,23 @@ void gk_rig_open(gk_rig *rig, const gk_bench *bench) {
     gk_rig_load(rig, rig->sim);
 }
 
+/* Every book counts its ids from 0, and has the same first ticker. */
+static void set_apart(const gk_sim_market *market, const gk_sim_market *other) {
+    uint32_t ids = other->underlying_count + other->contract_count;
+    for (uint32_t i = 0; i < market->underlying_count; i++) market->underlyings[i].id += ids;
+    for (uint32_t i = 0; i < market->contract_count; i++) market->contracts[i].id += ids;
+    market->underlyings[0].symbol[0] = 'Y';
+    for (uint32_t i = 0; i < market->underlyings[0].count; i++)
+        market->contracts[i].symbol[0] = 'Y';
+}
+
+gk_sim *gk_rig_add_book(gk_rig *rig, const gk_bench *bench) {
+    gk_sim *sim = gk_bench_sim(bench, gk_wall_ns());
+    set_apart(gk_sim_market_of(sim), rig->market);
+    gk_rig_load(rig, sim);
+    return sim;
+}
+
 void gk_rig_close(gk_rig *rig) {
     gk_requester_close(rig->requester);
     gk_feeder_close(rig->feeder);
@@ -102,6 +119,18 @@ double gk_rig_memory_mib(const gk_rig *rig, const char *key) {
     return kib / 1024;
 }
 
+gk_table gk_rig_snapshot(gk_rig *rig, const char *family, const char *name) {
+    char topic[64];
+    gk_message message;
+    gk_error error;
+    snprintf(topic, sizeof topic, "%s%s/", family, name);
+    gk_require(gk_requester_snapshot(rig->requester, gk_text_of(topic), &error), "%s",
+               error.message);
+    gk_require(gk_requester_has_topic(rig->requester), "there is no topic %s", topic);
+    gk_require(gk_requester_topic(rig->requester, &message, &error), "%s", error.message);
+    return message.table;
+}
+
 gk_column gk_column_named(const gk_table *table, const char *name) {
     gk_column column;
     gk_error error;
@@ -111,23 +140,23 @@ gk_column gk_column_named(const gk_table *table, const char *name) {
     return column;
 }
 
-/* A whole topic comes in the simulator's order, so the search starts at `likely`. */
-static const gk_sim_contract *find_contract(const gk_rig *rig, uint32_t underlying, gk_text symbol,
-                                            size_t likely) {
-    const gk_sim_underlying *chain = &rig->market->underlyings[underlying];
+const gk_sim_contract *gk_contract_named(const gk_sim_market *market, uint32_t underlying,
+                                         gk_text symbol, size_t likely) {
+    const gk_sim_underlying *chain = &market->underlyings[underlying];
     for (size_t i = 0; i < chain->count; i++) {
         const gk_sim_contract *contract =
-            &rig->market->contracts[chain->first + (likely + i) % chain->count];
+            &market->contracts[chain->first + (likely + i) % chain->count];
         if (gk_text_is(symbol, contract->symbol)) return contract;
     }
     gk_bench_fail("%s has no contract %s", chain->symbol, GK_SHOW(symbol));
 }
 
-gk_market_row gk_rig_row(const gk_rig *rig, uint32_t underlying, const gk_table *table,
-                         size_t row) {
+gk_market_row gk_published_row(const gk_sim_market *market, uint32_t underlying,
+                               const gk_table *table, size_t row) {
     gk_column symbols = gk_column_named(table, "symbol");
-    gk_market_row result = {&rig->market->underlyings[underlying],
-                            find_contract(rig, underlying, gk_column_text(&symbols, row), row)};
+    gk_market_row result = {
+        &market->underlyings[underlying],
+        gk_contract_named(market, underlying, gk_column_text(&symbols, row), row)};
     for (int col = 0; col < GK_COL_COUNT; col++) {
         if (gk_table_find(table, gk_col_names[col]) < 0) continue;
         gk_column column = gk_column_named(table, gk_col_names[col]);

@@ -45,12 +45,12 @@ static void measure_market(gk_bench bench) {
     gk_positions positions;
     open_book(&bench, &sweeper, GK_SIM_MARKET);
     gk_measure_smiles(&bench, &sweeper);
-    double spots_ms = gk_measure_sweep_ms(&bench, &sweeper, GK_SWEEP_SPOTS);
+    double spots_ms = bench.is_brief ? 0 : gk_measure_sweep_ms(&bench, &sweeper, GK_SWEEP_SPOTS);
     gk_positions_open(&positions, &sweeper, bench.positions);
-    gk_measure_totals(&bench, &sweeper, &positions, spots_ms);
+    if (!bench.is_brief) gk_measure_totals(&bench, &sweeper, &positions, spots_ms);
     gk_measure_scenarios(&bench, &sweeper, &positions);
     gk_positions_close(&positions, &sweeper);
-    gk_measure_forwards(&bench, &sweeper);
+    if (!bench.is_brief) gk_measure_forwards(&bench, &sweeper);
     gk_sweeper_close(&sweeper);
 }
 
@@ -64,9 +64,12 @@ static void measure_dividends(gk_bench bench) {
     gk_sweeper_close(&sweeper);
 }
 
+/* --brief leaves out totals and forwards, and the book with dividends unless it is named. */
 int main(int argc, char **argv) {
     gk_bench bench = {.book = GK_SIM_BOOK_COUNT};
-    gk_bench_start(&bench, GK_FLAG_BOOK | GK_FLAG_POSITIONS | GK_FLAG_PART_ROWS, argc, argv);
+    gk_bench_start(&bench, GK_FLAG_BOOK | GK_FLAG_POSITIONS | GK_FLAG_PART_ROWS | GK_FLAG_BRIEF,
+                   argc, argv);
+    if (bench.is_brief && bench.book == GK_SIM_BOOK_COUNT) bench.book = GK_SIM_MARKET;
     bool has_both = bench.book == GK_SIM_BOOK_COUNT;
     gk_require(has_both || bench.book == GK_SIM_MARKET || bench.book == GK_SIM_MARKET_DIVIDENDS,
                "the book is market or market-dividends");

@@ -1,6 +1,7 @@
 /* bench_risk_latency: what the scenarios of a large book cost the ticks of another underlying. */
 #include <stdlib.h>
 
+#include "tests/bench/figure.h"
 #include "tests/bench/timings.h"
 #include "tests/bench/trader.h"
 #include "tests/support/suite.h"
@@ -17,6 +18,7 @@ typedef struct {
     gk_pulse pulse;
     gk_trader *trader;
     int64_t interval_ms;
+    const char *name; /* that leads its figures */
 } trial;
 
 typedef struct {
@@ -73,13 +75,13 @@ static void print_row(const char *name, gk_delays delays) {
 }
 
 static void measure(trial *t) {
-    gk_delays at_rest = gk_pulse_run(&t->pulse);
+    gk_delays at_rest = t->bench.is_brief ? (gk_delays){0} : gk_pulse_run(&t->pulse);
     outcome without = run_stale(t);
     gk_require(without.revalue_ms == 0, "scenarios ran with no subscriber");
     outcome with = run_subscribed(t);
 
     gk_bench_table("the book | ticks | p50, µs | p99, µs | max, µs");
-    print_row("at rest", at_rest);
+    if (at_rest.ticks) print_row("at rest", at_rest);
     print_row("going stale, with no subscriber", without.all);
     print_row("going stale, with a subscriber to scenario/", with.all);
     print_row("those of its ticks that were due during a round", with.during);
@@ -89,6 +91,9 @@ static void measure(trial *t) {
            "%.1f ms more from its first message to its last.\n",
            with.rounds, 1e3 * t->bench.seconds / (double)t->interval_ms, with.revalue_ms,
            with.deliver_ms);
+    gk_figure(&t->bench, gk_trader_market(t->trader)->contract_count, "%s.positions", t->name);
+    gk_figure(&t->bench, with.all.p99, "%s.with.p99_us", t->name);
+    gk_figure(&t->bench, without.all.p99, "%s.without.p99_us", t->name);
 }
 
 static gk_bench market_of(const gk_bench *bench) {
@@ -102,16 +107,19 @@ static gk_bench market_of(const gk_bench *bench) {
     return market;
 }
 
+/* --brief leaves out the run with the book at rest. */
 int main(int argc, char **argv) {
     trial t = {.bench = {.book = GK_SIM_CHAIN}};
     gk_bench_start(&t.bench,
-                   GK_FLAG_SECONDS | GK_FLAG_SET | GK_FLAG_POSITIONS | GK_FLAG_UNDERLYINGS, argc,
-                   argv);
+                   GK_FLAG_SECONDS | GK_FLAG_SET | GK_FLAG_POSITIONS | GK_FLAG_UNDERLYINGS |
+                       GK_FLAG_BRIEF,
+                   argc, argv);
     if (t.bench.seconds == 0) t.bench.seconds = t.bench.is_small ? 0.1 : 10;
     if (t.bench.is_small) gk_bench_set(&t.bench, INTERVAL_KEY "20");
     gk_bench_set(&t.bench, GK_TIMINGS_SETTING);
     t.interval_ms = interval_ms_of(&t.bench);
     gk_bench market = market_of(&t.bench);
+    t.name = t.bench.underlyings ? "risk_latency.spread" : "risk_latency";
     t.bench.underlyings = 0;
     gk_bench_title(&t.bench, "Ticks beside scenarios");
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "tests/bench/figure.h"
 #include "tests/bench/repricer.h"
 #include "tests/bench/risk.h"
 
@@ -124,6 +125,8 @@ static void measure(const gk_bench *bench, trial *t) {
     printf("| of which the report of legs | %.2f | | |\n", legs_ms);
     printf("| gk_pricer, a row for each cell: 1 position in %u, scaled | %.1f | %.3g | %.2f× |\n",
            peer_stride, peer_ms, cells / peer_ms / 1e3, peer_ms / ms);
+    gk_figure(bench, ms, "scenarios.%s.ms", gk_sim_book_names[bench->book]);
+    gk_figure(bench, peer_ms, "scenarios.%s.pricer_ms", gk_sim_book_names[bench->book]);
 }
 
 void gk_measure_scenarios(const gk_bench *bench, gk_sweeper *sweeper,

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "tests/bench/figure.h"
 #include "tests/bench/risk.h"
 
 #define LEAST_SHARE_INSIDE 0.98
@@ -157,6 +158,8 @@ void gk_measure_smiles(const gk_bench *bench, gk_sweeper *sweeper) {
     printf("| of which the flags of calendar arbitrage | %.2f | |\n", calendar_ms);
     printf("| the fits on one CPU core: 1 expiry in %d, scaled | %.1f | %.2f× |\n", PEER_STRIDE,
            peer_ms, peer_ms / ms);
+    gk_figure(bench, ms, "smiles.ms");
+    gk_figure(bench, peer_ms, "smiles.one_core_ms");
     free(t.fits);
     free(t.has_calendar);
     gk_reports_free(&t.reports);

@@ -2,6 +2,9 @@
  */
 #include <math.h>
 
+#include "gpu/book/layout.h"
+#include "tests/bench/bus.h"
+#include "tests/bench/figure.h"
 #include "tests/bench/stages.h"
 #include "tests/bench/sweeper.h"
 
@@ -20,6 +23,12 @@ typedef struct {
 } medians;
 
 static const char *const sweep_names[] = {"1: every underlying moved", "2: every quote new"};
+static const char *const sweep_keys[] = {"spots", "quotes"};
+
+static void record(const gk_bench *bench, int sweep, const char *name, double value) {
+    gk_figure(bench, value, "sweep.%s.x%g.%s.%s", gk_sim_book_names[bench->book], bench->scale,
+              sweep_keys[sweep], name);
+}
 
 /* The checked sweep is also the warm-up. */
 static void measure_sweep(gk_sweeper *sweeper, gk_sweep sweep, medians *result) {
@@ -89,6 +98,28 @@ static void print_times(const medians *plain) {
                plain->contracts / plain->ms[sweep][WALL] / 1e3, plain->repeats[sweep]);
 }
 
+/* The ticks go up, and each row comes down as its key and the standard columns. */
+static void compare_bus(const gk_bench *bench, const medians *plain) {
+#ifdef GK_HAS_CUDA
+    const size_t up_bytes[] = {plain->underlyings * sizeof(gk_underlying_update),
+                               plain->contracts * sizeof(gk_quote_update)};
+    size_t down_bytes =
+        plain->contracts *
+        (sizeof(gk_row_key) + (size_t)__builtin_popcount(GK_COLS_STANDARD) * sizeof(gk_cell));
+    gk_bus *bus = gk_bus_open(up_bytes[GK_SWEEP_SPOTS] + up_bytes[GK_SWEEP_QUOTES], down_bytes);
+    gk_bench_table("sweep | MB up | MB down | the bus alone, ms | of the bus");
+    for (int sweep = 0; sweep < GK_SWEEP_COUNT; sweep++) {
+        double ms = gk_bus_time_ms(bus, bench, up_bytes[sweep], down_bytes);
+        printf("| %d | %.1f | %.1f | %.2f | %.0f%% |\n", sweep + 1, (double)up_bytes[sweep] / 1e6,
+               (double)down_bytes / 1e6, ms, 100 * ms / plain->ms[sweep][WALL]);
+        record(bench, sweep, "bus_ms", ms);
+    }
+    gk_bus_close(bus);
+#else
+    (void)bench, (void)plain;
+#endif
+}
+
 /* Events cost time, so the sweeps that are timed from the host run without them. */
 static void compare_streams(const gk_bench *bench, const medians *plain) {
     medians serial = measure_again(bench, plain, (gk_options){.one_stream = true});
@@ -107,6 +138,9 @@ static void compare_streams(const gk_bench *bench, const medians *plain) {
                serial.ms[sweep][WALL], several_ms, serial.ms[sweep][WALL] / several_ms,
                stage_ms[GK_STAGE_COPY_IN], stage_ms[GK_STAGE_COMPUTE], stage_ms[GK_STAGE_COPY_OUT],
                several_ms / longest_ms);
+        record(bench, sweep, "longest_stage_ms", longest_ms);
+        record(bench, sweep, "overlap_ms", together.ms[sweep][OVERLAP]);
+        record(bench, sweep, "one_stream_overlap_ms", alone.ms[sweep][OVERLAP]);
     }
 
     gk_bench_table("sweep, by CUDA events on several streams | first to last, ms | copy-in, ms | "
@@ -126,14 +160,22 @@ static bool sweep_book(gk_bench bench, gk_sim_book book, bool with_stages) {
     print_book(&bench, &plain);
     bool holds = gk_verdicts_report(&plain.findings.verdicts);
     print_times(&plain);
-    if (with_stages && bench.backend == GK_BACKEND_CUDA) compare_streams(&bench, &plain);
+    for (int sweep = 0; sweep < GK_SWEEP_COUNT; sweep++) {
+        record(&bench, sweep, "ms", plain.ms[sweep][WALL]);
+        record(&bench, sweep, "contracts", plain.contracts);
+    }
+    if (bench.backend != GK_BACKEND_CUDA) return holds;
+    if (bench.scale <= 1) compare_bus(&bench, &plain); /* more would pin gigabytes */
+    if (with_stages && !bench.is_brief) compare_streams(&bench, &plain);
     return holds;
 }
 
-/* Without --book it sweeps the three markets, and times the stages of the European one alone. */
+/* Without --book it sweeps the three markets, and times the stages of the European one alone.
+ * --brief times no stages. */
 int main(int argc, char **argv) {
     gk_bench bench = {.book = GK_SIM_BOOK_COUNT};
-    gk_bench_start(&bench, GK_FLAG_BOOK | GK_FLAG_PART_ROWS, argc, argv);
+    gk_bench_start(&bench, GK_FLAG_BOOK | GK_FLAG_PART_ROWS | GK_FLAG_SCALE | GK_FLAG_BRIEF, argc,
+                   argv);
     if (bench.is_small && !bench.part_rows) bench.part_rows = 500;
     gk_bench_title(&bench, "Sweeps of a book");
     printf("Medians, from ticks in the batch to all rows in host memory.\n");

@@ -34,16 +34,6 @@ struct gk_trader {
 
 /* ---- The book ---- */
 
-/* Every book counts its ids from 0, and has the same first ticker. */
-static void set_apart(const gk_sim_market *market, const gk_sim_market *other) {
-    uint32_t ids = other->underlying_count + other->contract_count;
-    for (uint32_t i = 0; i < market->underlying_count; i++) market->underlyings[i].id += ids;
-    for (uint32_t i = 0; i < market->contract_count; i++) market->contracts[i].id += ids;
-    market->underlyings[0].symbol[0] = 'Y';
-    for (uint32_t i = 0; i < market->underlyings[0].count; i++)
-        market->contracts[i].symbol[0] = 'Y';
-}
-
 static gk_record position_in(uint32_t id, double quantity) {
     return (gk_record){.type = GK_RECORD_POSITION,
                        .present = GK_HAS(ID) | GK_HAS(BOOK) | GK_HAS(QUANTITY),
@@ -87,11 +77,9 @@ gk_trader *gk_trader_open(const gk_bench *bench, gk_rig *rig) {
     gk_trader *t = gk_bench_alloc(1, sizeof *t);
     t->bench = bench;
     t->rig = rig;
-    t->sim = gk_bench_sim(bench, gk_wall_ns());
+    t->sim = gk_rig_add_book(rig, bench);
     t->market = gk_sim_market_of(t->sim);
     t->hedges = gk_bench_alloc(t->market->underlying_count, sizeof *t->hedges);
-    set_apart(t->market, rig->market);
-    gk_rig_load(rig, t->sim);
     take_positions(t);
     gk_wire_open_to(&t->wire, rig->daemon.ingest, rig->daemon.publish, 0, GK_TOPIC_HEARTBEAT);
     return t;
@@ -168,20 +156,9 @@ size_t gk_trader_stop(gk_trader *t, gk_period **arrivals) {
 
 /* ---- The check ---- */
 
-static gk_table snapshot_of(const gk_trader *t, const char *family, const char *name) {
-    char topic[64];
-    gk_message message;
-    gk_error error;
-    snprintf(topic, sizeof topic, "%s%s/", family, name);
-    gk_require(gk_requester_snapshot(t->rig->requester, gk_text_of(topic), &error) &&
-                   gk_requester_topic(t->rig->requester, &message, &error),
-               "%s", error.message);
-    return message.table;
-}
-
 /* At the vols and times of their published rows, which come in the simulator's order. */
 static gk_stake *stakes_in(const gk_trader *t, const gk_sim_underlying *underlying) {
-    gk_table table = snapshot_of(t, GK_TOPIC_GREEKS, underlying->symbol);
+    gk_table table = gk_rig_snapshot(t->rig, GK_TOPIC_GREEKS, underlying->symbol);
     gk_column vols = gk_column_named(&table, "vol");
     gk_column times = gk_column_named(&table, "ts");
     gk_require(table.rows == underlying->count, "%s lacks rows", underlying->symbol);
@@ -198,7 +175,7 @@ static gk_stake *stakes_in(const gk_trader *t, const gk_sim_underlying *underlyi
 
 static void check_grid(const gk_trader *t, const gk_sim_underlying *underlying) {
     gk_stake *stakes = stakes_in(t, underlying);
-    gk_table table = snapshot_of(t, GK_TOPIC_SCENARIO, BOOK);
+    gk_table table = gk_rig_snapshot(t->rig, GK_TOPIC_SCENARIO, BOOK);
     gk_column names = gk_column_named(&table, "underlying");
     gk_column spots = gk_column_named(&table, "spot_shift");
     gk_column vols = gk_column_named(&table, "vol_shift");

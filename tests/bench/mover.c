@@ -1,0 +1,121 @@
+#include "tests/bench/mover.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "proto/topic.h"
+#include "tests/support/suite.h"
+
+struct gk_mover {
+    gk_sim *sim;
+    const gk_sim_market *market;
+    char other_topic[32]; /* of the rig's own book */
+    gk_wire wire;
+    gk_unpacker unpacker;
+    gk_record *trades;
+    gk_buffer table, sizes;
+
+    pthread_t thread;
+    int64_t rest_ns;
+    atomic_bool is_stopping;
+    gk_buffer moves; /* of gk_period */
+};
+
+gk_mover *gk_mover_open(gk_rig *rig, gk_sim *sim) {
+    gk_mover *m = gk_bench_alloc(1, sizeof *m);
+    m->sim = sim;
+    m->market = gk_sim_market_of(sim);
+    m->trades = gk_bench_alloc(m->market->underlying_count, sizeof *m->trades);
+    snprintf(m->other_topic, sizeof m->other_topic, GK_TOPIC_GREEKS "%s/",
+             rig->market->underlyings->symbol);
+    gk_wire_open(&m->wire, rig->daemon.ingest, rig->daemon.publish, 0);
+    return m;
+}
+
+void gk_mover_close(gk_mover *m) {
+    gk_wire_close(&m->wire);
+    gk_unpacker_free(&m->unpacker);
+    gk_buffer_free(&m->table);
+    gk_buffer_free(&m->sizes);
+    gk_buffer_free(&m->moves);
+    free(m->trades);
+    free(m);
+}
+
+static void encode_trades(gk_mover *m, int64_t ts) {
+    uint32_t count = m->market->underlying_count;
+    gk_sim_move(m->sim, 0, count, ts, m->trades);
+    gk_buffer_clear(&m->table);
+    gk_require(gk_records_pack_table(&m->table, m->trades, count) && !m->table.failed,
+               "cannot encode the trades");
+}
+
+/* False if the message is not of the market. */
+static bool receive(gk_mover *m) {
+    gk_wire_receive(&m->wire);
+    return !gk_wire_has_heartbeat(&m->wire) &&
+           !gk_text_is(gk_frame_text(&m->wire.topic), m->other_topic);
+}
+
+static gk_table read_table(gk_mover *m) {
+    gk_message message;
+    gk_error error;
+    gk_text body = gk_frame_text(&m->wire.body);
+    gk_require(gk_message_read(&m->unpacker, body, &message, &error), "%s", error.message);
+    gk_buffer_append(&m->sizes, &(uint32_t){(uint32_t)body.size}, sizeof(uint32_t));
+    return message.table;
+}
+
+gk_period gk_mover_move(gk_mover *m, int64_t ts, gk_table_reader *read, void *context) {
+    uint32_t contracts = m->market->contract_count;
+    size_t rows = 0;
+    encode_trades(m, ts);
+    gk_buffer_clear(&m->sizes);
+    int64_t start_ns = gk_steady_ns();
+    gk_wire_send(&m->wire, gk_buffer_text(&m->table));
+    /* Heartbeats would keep the wire's own patience from ever running out. */
+    for (int64_t end_ns = gk_deadline_ns(GK_PATIENCE_MS); rows < contracts;) {
+        gk_require(gk_steady_ns() < end_ns, "a move gave only %zu rows of %u", rows, contracts);
+        if (!receive(m)) continue;
+        gk_table table = read_table(m);
+        if (read) read(context, gk_frame_text(&m->wire.topic), &table);
+        rows += table.rows;
+        end_ns = gk_deadline_ns(GK_PATIENCE_MS);
+    }
+    gk_require(rows == contracts, "a move gave %zu rows for %u contracts", rows, contracts);
+    return (gk_period){start_ns, gk_steady_ns()};
+}
+
+const gk_buffer *gk_mover_sizes(const gk_mover *m) {
+    return &m->sizes;
+}
+
+static void rest(gk_mover *m) {
+    int64_t end_ns = gk_steady_ns() + m->rest_ns;
+    while (gk_steady_ns() < end_ns && gk_link_await(&m->wire.sub, ZMQ_POLLIN, end_ns))
+        gk_require(!receive(m), "rows came after their move had ended");
+}
+
+static void *keep_moving(void *context) {
+    gk_mover *m = context;
+    for (rest(m); !atomic_load(&m->is_stopping); rest(m)) {
+        gk_period move = gk_mover_move(m, gk_wall_ns(), NULL, NULL);
+        gk_buffer_append(&m->moves, &move, sizeof move);
+    }
+    return NULL;
+}
+
+void gk_mover_start(gk_mover *m, int64_t rest_ns) {
+    m->rest_ns = rest_ns;
+    atomic_store(&m->is_stopping, false);
+    gk_buffer_clear(&m->moves);
+    gk_require(pthread_create(&m->thread, NULL, keep_moving, m) == 0, "cannot start a thread");
+}
+
+size_t gk_mover_stop(gk_mover *m, const gk_period **moves) {
+    atomic_store(&m->is_stopping, true);
+    pthread_join(m->thread, NULL);
+    *moves = GK_ARRAY(m->moves, gk_period);
+    return GK_LENGTH(m->moves, gk_period);
+}
