@@ -49,6 +49,12 @@ if(GREEKD_HAS_CUDA)
   endforeach()
 endif()
 
+# From the top, so that a relative $GREEKD_VENV means what it does to ./run.
+add_test(NAME python_bench_summary WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND ${PROJECT_SOURCE_DIR}/tests/python/run.sh ${PROJECT_BINARY_DIR}
+                 -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_summary.py)
+set_tests_properties(python_bench_summary PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+
 include(CheckLanguage)
 find_path(QUANTLIB_INCLUDE_DIR ql/version.hpp)
 find_library(QUANTLIB_LIBRARY QuantLib)

@@ -12,6 +12,8 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter
 
+mpl.rcParams["font.size"] = 9
+
 GPU, CPU = "greekd GPU", "greekd CPU"
 STYLES = {
     GPU: {"color": "#0072b2", "linewidth": 2.4},
@@ -80,13 +82,17 @@ def draw(times, devices):
     return figure
 
 
+def save(figure, path):
+    with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "greekd"}):
+        figure.savefig(path, metadata={"Date": None})
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("csv")
     parser.add_argument("image", help="an .svg or .png file")
     arguments = parser.parse_args()
-    mpl.rcParams.update({"font.size": 9, "svg.fonttype": "none", "svg.hashsalt": "greekd"})
-    draw(*read(arguments.csv)).savefig(arguments.image, metadata={"Date": None})
+    save(draw(*read(arguments.csv)), arguments.image)
 
 
 if __name__ == "__main__":
