@@ -48,8 +48,19 @@ static size_t read_character(gk_text text, size_t at, uint32_t *code) {
     return *code < least[size] || *code > 0x10ffff || surrogate ? 0 : size;
 }
 
+/* Whether eight bytes are all from 1 to 127. */
+static bool is_plain(const char *bytes) {
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return ((word | (word - ones)) & ones << 7) == 0;
+}
+
 size_t gk_text_valid_size(gk_text text) {
     size_t at = 0;
+    while (text.size - at > 8 && is_plain(text.data + at)) at += 8;
+    if (text.size >= 8 && text.size - at <= 8 && is_plain(text.data + text.size - 8))
+        return text.size;
     while (at < text.size) {
         uint32_t code;
         size_t size = read_character(text, at, &code);

@@ -24,6 +24,17 @@ static void only_well_formed_utf8_is_valid(void **state) {
     assert_int_equal(gk_text_valid_size((gk_text){"a\0b", 3}), 1);
 }
 
+static void bad_byte_is_found_anywhere_in_long_text(void **state) {
+    (void)state;
+    char text[26];
+    for (size_t size = 1; size <= sizeof text; size++)
+        for (size_t at = 0; at <= size; at++) {
+            memset(text, at % 3 ? 0x7f : 1, sizeof text);
+            if (at < size) text[at] = (char)((size + at) % 2 ? 0x80 : 0);
+            assert_int_equal(gk_text_valid_size((gk_text){text, size}), at);
+        }
+}
+
 static void shown_text_cannot_act_on_a_terminal(void **state) {
     (void)state;
     static const char right_to_left[] = {'\xe2', '\x80', '\xae', '\0'};
@@ -88,6 +99,7 @@ int main(int argc, char **argv) {
     gk_suite_start(argc, argv);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_well_formed_utf8_is_valid),
+        cmocka_unit_test(bad_byte_is_found_anywhere_in_long_text),
         cmocka_unit_test(shown_text_cannot_act_on_a_terminal),
         cmocka_unit_test(shown_text_is_cut_between_characters),
         cmocka_unit_test(error_is_cut_between_characters_and_may_quote_itself),
