@@ -32,7 +32,7 @@ gk_ref gk_directory_find(const gk_directory *directory, gk_text symbol) {
     return find_hashed(directory, symbol, gk_symbol_hash(symbol));
 }
 
-static gk_ref find_id(const gk_directory *directory, uint32_t id) {
+static inline gk_ref find_id(const gk_directory *directory, uint32_t id) {
     if (id >= SMALL_IDS) return gk_map_next(&directory->large_ids, id, &(uint32_t){0});
     return directory->small_ids ? directory->small_ids[id] - 1 : GK_NONE;
 }
@@ -70,6 +70,16 @@ void gk_directory_resolve_all(const gk_directory *directory, const gk_record *re
     for (size_t i = 0; i < count; i++)
         if (records[i].present & GK_HAS(SYMBOL))
             refs[i] = find_hashed(directory, records[i].symbol, hashes[i]);
+}
+
+bool gk_directory_find_contracts(const gk_directory *directory, const uint32_t *ids, size_t count,
+                                 gk_ref *refs) {
+    for (size_t i = 0; i < count; i++) prefetch_id(directory, ids[i]);
+    for (size_t i = 0; i < count; i++) {
+        refs[i] = find_id(directory, ids[i]);
+        if (!gk_is_contract(refs[i])) return false;
+    }
+    return true;
 }
 
 static gk_map *symbols_of(gk_directory *directory, gk_ref ref) {

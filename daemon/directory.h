@@ -53,6 +53,10 @@ gk_ref gk_directory_resolve(const gk_directory *directory, const gk_record *reco
 void gk_directory_resolve_all(const gk_directory *directory, const gk_record *records, size_t count,
                               gk_ref *refs);
 
+/* Gives what each id stands for. False, and with no more looked up, at one that is no contract. */
+bool gk_directory_find_contracts(const gk_directory *directory, const uint32_t *ids, size_t count,
+                                 gk_ref *refs);
+
 /* These two are false or NULL if memory ran out. */
 gk_name *gk_directory_add(gk_directory *directory, gk_ref ref, gk_text symbol);
 

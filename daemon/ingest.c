@@ -9,6 +9,9 @@
 /* The longest that one socket is read while others, or an engine that is free, wait. */
 #define TURN_NS (50 * GK_MICROSECOND)
 
+/* Messages are taken several at once only until they have this much. */
+#define RUN_BYTES 4096
+
 /* How often a feed's monitor is read while input never pauses. */
 #define TEND_NS (50 * GK_MILLISECOND)
 
@@ -22,7 +25,7 @@ struct gk_ingest {
     gk_feed feeds[GK_MAX_FEEDS];
     size_t feed_count;
     void *sockets[2 * GK_MAX_FEEDS + 2]; /* the PULL, each feed, each monitor, and NULL */
-    zmq_msg_t frames[2];
+    zmq_msg_t frames[GK_MOST_ARRIVALS];
     bool is_reading; /* as of the last step */
     int64_t clocked_ns, tend_due_ns, heard_ns;
 };
@@ -50,8 +53,7 @@ gk_ingest *gk_ingest_create(gk_daemon *daemon, gk_error *error) {
         return NULL;
     }
     ingest->daemon = daemon;
-    zmq_msg_init(&ingest->frames[0]);
-    zmq_msg_init(&ingest->frames[1]);
+    for (size_t i = 0; i < GK_COUNT(ingest->frames); i++) zmq_msg_init(&ingest->frames[i]);
     gk_intake_start(&ingest->intake, daemon);
     if (open_sockets(ingest, error)) return ingest;
     gk_ingest_destroy(ingest);
@@ -62,8 +64,7 @@ void gk_ingest_destroy(gk_ingest *ingest) {
     if (!ingest) return;
     if (ingest->sockets[0]) zmq_close(ingest->sockets[0]);
     for (size_t i = 0; i < ingest->feed_count; i++) gk_feed_close(&ingest->feeds[i]);
-    zmq_msg_close(&ingest->frames[0]);
-    zmq_msg_close(&ingest->frames[1]);
+    for (size_t i = 0; i < GK_COUNT(ingest->frames); i++) zmq_msg_close(&ingest->frames[i]);
     gk_intake_free(&ingest->intake);
     free(ingest);
 }
@@ -83,16 +84,31 @@ void gk_ingest_keep(gk_ingest *ingest, gk_keeper *keeper) {
     ingest->keeper = keeper;
 }
 
+/* Reads the messages that wait, as many as are taken at once. False if no more do. */
+static bool read_run(gk_ingest *ingest, void *socket) {
+    gk_arrival arrivals[GK_MOST_ARRIVALS];
+    size_t count = 0;
+    size_t frames = 0;
+    for (size_t bytes = 0; count < GK_MOST_ARRIVALS && bytes < RUN_BYTES; count++) {
+        zmq_msg_t *frame = &ingest->frames[count];
+        if (!(frames = gk_socket_take(socket, frame, 1))) break;
+        arrivals[count] = (gk_arrival){gk_frame_text(frame), frames};
+        bytes += arrivals[count].body.size;
+    }
+    if (count == 0) return false;
+    ingest->heard_ns = gk_steady_ns();
+    gk_intake_messages(&ingest->intake, arrivals, count, ingest->heard_ns);
+    /* It may be large, and its frame may not be used again for long. */
+    zmq_msg_close(&ingest->frames[count - 1]);
+    zmq_msg_init(&ingest->frames[count - 1]);
+    return frames > 0;
+}
+
 /* Reads one socket for a turn. True if it may hold more. */
 static bool read_socket(gk_ingest *ingest, void *socket) {
-    for (int64_t end_ns = gk_steady_ns() + TURN_NS;;) {
-        size_t frames = gk_socket_take(socket, ingest->frames, 2);
-        if (frames == 0) return false;
-        ingest->heard_ns = gk_steady_ns();
-        gk_intake_message(&ingest->intake, gk_frame_text(&ingest->frames[frames > 1]), frames,
-                          ingest->heard_ns);
+    for (int64_t end_ns = gk_steady_ns() + TURN_NS; read_run(ingest, socket);)
         if (gk_steady_ns() > end_ns) return true;
-    }
+    return false;
 }
 
 static int64_t clock_due_ns(const gk_ingest *ingest) {

@@ -5,9 +5,12 @@
 #include "daemon/duty.h"
 #include "daemon/state/scribe.h"
 #include "proto/clock.h"
+#include "proto/tick.h"
 
 /* However short a message is, it takes as long to replay as this much of a table. */
 #define LEAST_REPLAY_BYTES 256
+
+_Static_assert(GK_MOST_ARRIVALS <= GK_DECODE_BLOCK, "they are looked up as one block");
 
 static void count_records(gk_intake *intake, size_t count) {
     gk_count(&intake->daemon->counters, GK_COUNTER_RECORDS, (int64_t)count);
@@ -90,20 +93,29 @@ static void take_barrier(gk_intake *intake, const gk_record *barrier) {
     gk_batcher_cut(&intake->batcher);
 }
 
+/* Looks up ticks, and starts to fetch what applying them will touch. */
+static void look_ahead(const gk_intake *intake, const gk_record *ticks, size_t count,
+                       gk_ref *refs) {
+    const gk_directory *directory = &intake->daemon->directory;
+    gk_directory_resolve_all(directory, ticks, count, refs);
+    if (!router_of(intake)) {
+        gk_engine_prefetch(intake->daemon->engine, refs, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (gk_is_contract(refs[i]))
+            __builtin_prefetch(&gk_directory_name(directory, refs[i])->ticker);
+}
+
 /* Applies records of one type, which all fit in the batch. */
 static void apply(gk_intake *intake, const gk_record *records, size_t count) {
     const gk_directory *directory = &intake->daemon->directory;
     gk_duty *router = router_of(intake);
     gk_ref refs[GK_DECODE_BLOCK];
     /* Ticks make a symbol known at most, so those already known can be looked up ahead. */
-    bool are_quotes = records->type == GK_RECORD_QUOTE;
-    size_t resolved = (are_quotes || records->type == GK_RECORD_TRADE) && count > 1 ? count : 0;
-    if (resolved) gk_directory_resolve_all(directory, records, resolved, refs);
-    for (size_t i = 0; are_quotes && i < resolved; i++) {
-        if (!gk_is_contract(refs[i])) continue;
-        if (router) __builtin_prefetch(&gk_directory_name(directory, refs[i])->ticker);
-        else gk_engine_prefetch(intake->daemon->engine, refs[i]);
-    }
+    bool are_ticks = records->type == GK_RECORD_QUOTE || records->type == GK_RECORD_TRADE;
+    size_t resolved = are_ticks && count > 1 ? count : 0;
+    if (resolved) look_ahead(intake, records, resolved, refs);
 
     gk_counters *counters = &intake->daemon->counters;
     int64_t conflated = gk_counted(counters, GK_COUNTER_CONFLATED);
@@ -140,6 +152,28 @@ static void take_records(void *user, const gk_record *records, size_t count) {
         apply(intake, records + at, taken);
         at += taken;
     }
+}
+
+/* What take_records would do, if they are all of contracts and all fit in the batch. */
+static bool take_quotes(void *user, const gk_quotes *quotes) {
+    gk_intake *intake = user;
+    gk_daemon *daemon = intake->daemon;
+    size_t count = quotes->count;
+    gk_ref refs[GK_QUOTE_BLOCK];
+    if (intake->desk.only_routes ||
+        !gk_directory_find_contracts(&daemon->directory, quotes->ids, count, refs) ||
+        gk_batcher_room(&intake->batcher) < (int64_t)count || atomic_load(&daemon->has_failed))
+        return false;
+    gk_batcher_admit(&intake->batcher, count, intake->arrival_ns);
+    count_records(intake, count);
+    gk_engine_prefetch(daemon->engine, refs, count);
+    int64_t conflated = 0;
+    for (size_t i = 0; i < count; i++)
+        conflated += gk_engine_quote(daemon->engine, refs[i], quotes->bids[i], quotes->asks[i],
+                                     quotes->ts[i]);
+    gk_count(&daemon->counters, GK_COUNTER_CONFLATED, conflated);
+    gk_count(&daemon->counters, GK_COUNTER_APPLIED, (int64_t)count - conflated);
+    return true;
 }
 
 void gk_intake_adopt(gk_intake *intake, const gk_config *rules) {
@@ -188,25 +222,66 @@ void gk_intake_relay(gk_intake *intake, gk_text body, int64_t wall_ns, int64_t n
     gk_decode(&intake->decoder, body, wall_ns);
 }
 
-void gk_intake_message(gk_intake *intake, gk_text body, size_t frames, int64_t now_ns) {
-    int64_t most_bytes = intake->daemon->config->limits_max_message_bytes;
-    gk_intake_refresh(intake);
-    start_live_message(intake, body, now_ns);
-    if (frames <= 2 && (int64_t)body.size <= most_bytes) {
-        int64_t wall_ns = gk_wall_ns();
-        note(intake, body, wall_ns);
-        gk_decode(&intake->decoder, body, wall_ns);
-        return;
-    }
+static bool is_readable(const gk_intake *intake, const gk_arrival *arrival) {
+    return arrival->frames <= 2 &&
+           (int64_t)arrival->body.size <= intake->daemon->config->limits_max_message_bytes;
+}
+
+static void refuse_message(gk_intake *intake, const gk_arrival *arrival) {
     gk_reject reject = {0};
-    if (frames > 2)
+    if (arrival->frames > 2)
         gk_refuse(&reject, GK_REASON_MALFORMED,
-                  "the message has %zu frames; send [body] or [topic, body]", frames);
+                  "the message has %zu frames; send [body] or [topic, body]", arrival->frames);
     else
         gk_refuse(&reject, GK_REASON_TOO_LARGE,
-                  "the message has %zu bytes; limits.max_message_bytes is %" PRId64, body.size,
-                  most_bytes);
+                  "the message has %zu bytes; limits.max_message_bytes is %" PRId64,
+                  arrival->body.size, intake->daemon->config->limits_max_message_bytes);
     take_reject(intake, &reject);
+}
+
+static void take_message(gk_intake *intake, const gk_arrival *arrival, int64_t wall_ns,
+                         int64_t now_ns) {
+    start_live_message(intake, arrival->body, now_ns);
+    if (!is_readable(intake, arrival)) {
+        refuse_message(intake, arrival);
+        return;
+    }
+    note(intake, arrival->body, wall_ns);
+    gk_decode(&intake->decoder, arrival->body, wall_ns);
+}
+
+/* Takes the leading messages that are each one tick, as take_message would, and counts them. */
+static size_t take_ticks(gk_intake *intake, const gk_arrival *arrivals, size_t most,
+                         int64_t wall_ns, int64_t now_ns) {
+    gk_record ticks[GK_MOST_ARRIVALS];
+    gk_origin origins[GK_MOST_ARRIVALS];
+    gk_ref refs[GK_MOST_ARRIVALS];
+    size_t count = 0;
+    for (; count < most && is_readable(intake, &arrivals[count]); count++) {
+        gk_text rest = arrivals[count].body;
+        if (!gk_tick_read(&intake->decoder.limits, &rest, wall_ns, &ticks[count],
+                          &origins[count]) ||
+            rest.size > 0)
+            break;
+    }
+    if (count > 1) look_ahead(intake, ticks, count, refs);
+    for (size_t i = 0; i < count; i++) {
+        start_live_message(intake, arrivals[i].body, now_ns);
+        note(intake, arrivals[i].body, wall_ns);
+        if (origins[i].source.data) take_source(intake, origins[i].source, origins[i].seq);
+        take_records(intake, &ticks[i], 1);
+    }
+    return count;
+}
+
+void gk_intake_messages(gk_intake *intake, const gk_arrival *arrivals, size_t count,
+                        int64_t now_ns) {
+    gk_intake_refresh(intake);
+    int64_t wall_ns = gk_wall_ns();
+    for (size_t at = 0; at < count; at++) {
+        at += take_ticks(intake, arrivals + at, count - at, wall_ns, now_ns);
+        if (at < count) take_message(intake, &arrivals[at], wall_ns, now_ns);
+    }
 }
 
 void gk_intake_clock(gk_intake *intake, int64_t now_ns) {
@@ -229,7 +304,7 @@ void gk_intake_start(gk_intake *intake, gk_daemon *daemon) {
     intake->batcher.desk = intake->batcher.planner.desk = &intake->desk;
     intake->desk.only_routes = gk_role_of(daemon) == GK_ROLE_GATEWAY;
     daemon->books = &intake->desk.holdings.books;
-    intake->decoder.sink = (gk_sink){intake, take_source, take_records, take_reject};
+    intake->decoder.sink = (gk_sink){intake, take_source, take_records, take_reject, take_quotes};
     gk_intake_adopt(intake, daemon->config);
 }
 

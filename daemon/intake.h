@@ -36,8 +36,17 @@ void gk_intake_adopt(gk_intake *intake, const gk_config *rules);
 /* Adopts the daemon's settings, if they are others than those it follows. */
 void gk_intake_refresh(gk_intake *intake);
 
-/* Takes a message of `frames` frames, of which `body` was the last. */
-void gk_intake_message(gk_intake *intake, gk_text body, size_t frames, int64_t now_ns);
+typedef struct {
+    gk_text body;
+    size_t frames; /* of which the body was the last */
+} gk_arrival;
+
+#define GK_MOST_ARRIVALS 32
+
+/* Takes up to GK_MOST_ARRIVALS messages in turn. They share a time of arrival, and the cache misses
+ * of those that are one tick overlap. */
+void gk_intake_messages(gk_intake *intake, const gk_arrival *arrivals, size_t count,
+                        int64_t now_ns);
 
 /* Takes a message from the journal. It is answered by no notice. */
 void gk_intake_replay(gk_intake *intake, gk_text body, int64_t wall_ns);

@@ -24,7 +24,7 @@ bool gk_socket_bind(void *socket, const char *role, const char *endpoint,
                     char bound[GK_ENDPOINT_BYTES], gk_error *error);
 
 /* Takes the waiting message, if there is one, into `capacity` initialised frames. Returns how many
- * frames it had; those past `capacity` are dropped. */
+ * frames it had. Of those that do not fit, each replaces the one before. */
 size_t gk_socket_take(void *socket, zmq_msg_t *frames, size_t capacity);
 
 /* Takes a monitor's next report, if there is one. */

@@ -313,8 +313,8 @@ uint32_t gk_engine_any_contract(const gk_engine *engine, uint32_t underlying);
 /* An absent side is NaN. True if this quote replaced one that was still in the open batch. */
 bool gk_engine_quote(gk_engine *engine, uint32_t contract, double bid, double ask, int64_t ts);
 
-/* A hint that a quote for `contract` is about to come. */
-void gk_engine_prefetch(const gk_engine *engine, uint32_t contract);
+/* A hint that quotes for these are about to come. A number that is no contract is passed over. */
+void gk_engine_prefetch(const gk_engine *engine, const uint32_t *contracts, size_t count);
 
 /* A positive vol to use in place of the market's, or NaN to withdraw it. */
 void gk_engine_vol(gk_engine *engine, uint32_t contract, double vol, int64_t ts);

@@ -4,18 +4,11 @@
 
 #include "proto/field.h"
 #include "proto/table.h"
+#include "proto/tick.h"
 
 #define X(name, word) word,
 const char *const gk_reason_names[] = {GK_REASONS(X) NULL};
 #undef X
-
-static const struct {
-    uint32_t required, known;
-} shapes[] = {
-#define X(name, word, required, optional) {(required), (required) | (optional)},
-    GK_RECORD_TYPES(X)
-#undef X
-};
 
 static const gk_text field_keys[] = {
 #define X(name, key, ...) {key, sizeof(key) - 1},
@@ -73,19 +66,11 @@ bool gk_reject_blame(gk_reject *reject, const gk_record *record) {
 }
 
 static void start_record(const message *m, gk_record_type type, gk_record *record) {
-    record->type = type;
-    record->present = 0;
-    record->position = m->position;
-    record->ts = m->reader.now_ns;
-    record->bid = record->ask = record->vol = NAN;
-    record->size = 0;
-    record->multiplier = 1;
-    record->right = record->style = record->model = record->premium_in = 0;
+    gk_record_start(record, type, m->position, m->reader.now_ns);
 }
 
 static bool has_required(gk_reject *reject, gk_record_type type, uint32_t present) {
-    if (present & GK_HAS_KEY) present |= GK_HAS_KEY;
-    uint32_t missing = shapes[type].required & ~present;
+    uint32_t missing = gk_fields_missing(type, present);
     return !missing || gk_refuse(reject, GK_REASON_MISSING_FIELD, "%s is missing",
                                  gk_field_names[__builtin_ctz(missing)]);
 }
@@ -104,7 +89,7 @@ static bool is_whole(gk_reject *reject, const gk_record *record) {
 }
 
 static bool read_record(message *m, const keys *found, gk_record *record) {
-    for (uint32_t rest = found->present & shapes[record->type].known; rest; rest &= rest - 1) {
+    for (uint32_t rest = found->present & gk_shapes[record->type].known; rest; rest &= rest - 1) {
         gk_field field = (gk_field)__builtin_ctz(rest);
         if (!gk_field_read(&m->reader, field, found->fields[field], record)) return false;
     }
@@ -135,7 +120,7 @@ static bool bind_table(message *m, gk_record_type type, const msgpack_object *ma
     if (!gk_table_read(map, &table, &m->reject.detail)) return false;
     bound->rows = table.rows;
     bound->count = 0;
-    for (uint32_t rest = shapes[type].known; rest; rest &= rest - 1) {
+    for (uint32_t rest = gk_shapes[type].known; rest; rest &= rest - 1) {
         gk_field field = (gk_field)__builtin_ctz(rest);
         int index = gk_table_find(&table, gk_field_names[field]);
         if (index < 0) continue;
@@ -203,15 +188,41 @@ static void decode_block(message *m, gk_record_type type, const bound_table *tab
     deliver(m, waiting);
 }
 
+static size_t least(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static void decode_rows(message *m, gk_record_type type, const bound_table *table, size_t first,
+                        size_t end) {
+    for (; first < end; first += GK_DECODE_BLOCK) {
+        size_t count = least(end - first, GK_DECODE_BLOCK);
+        if (!decode_clean_block(m, type, table, first, count))
+            decode_block(m, type, table, first, count);
+    }
+}
+
+/* Quotes by id need no records, which would be half of their cost. */
+static bool decode_quotes(message *m, const bound_table *table, size_t first, size_t count) {
+    const gk_sink *sink = &m->decoder->sink;
+    const gk_column *columns[GK_FIELD_COUNT] = {NULL};
+    gk_quotes quotes;
+    for (size_t i = 0; i < table->count; i++) columns[table->fields[i]] = &table->columns[i];
+    if (!sink->quotes || !gk_field_read_quotes(&m->reader, columns, first, count, &quotes) ||
+        !sink->quotes(sink->user, &quotes))
+        return false;
+    m->position += (uint32_t)count;
+    return true;
+}
+
 static bool decode_table(message *m, gk_record_type type, const msgpack_object *map) {
     bound_table table;
     if (!bind_table(m, type, map, &table))
         return gk_fail(&m->reject.detail, "%s table: %s", gk_record_type_names[type],
                        m->reject.detail.message);
-    for (size_t first = 0; first < table.rows; first += GK_DECODE_BLOCK) {
-        size_t count = table.rows - first < GK_DECODE_BLOCK ? table.rows - first : GK_DECODE_BLOCK;
-        if (!decode_clean_block(m, type, &table, first, count))
-            decode_block(m, type, &table, first, count);
+    for (size_t first = 0; first < table.rows; first += GK_QUOTE_BLOCK) {
+        size_t count = least(table.rows - first, GK_QUOTE_BLOCK);
+        if (type != GK_RECORD_QUOTE || !decode_quotes(m, &table, first, count))
+            decode_rows(m, type, &table, first, first + count);
     }
     return true;
 }
@@ -292,6 +303,25 @@ static bool decode_next(message *m, gk_text *body) {
     return decode_map(m, &map);
 }
 
+/* Takes up to `most` plain ticks of one type from the start of `*body`, and counts them. */
+static size_t decode_ticks(message *m, gk_text *body, size_t most) {
+    gk_decoder *decoder = m->decoder;
+    gk_record *records = decoder->block;
+    gk_origin origin;
+    size_t count = 0;
+    for (gk_text rest = *body; count < least(most, GK_DECODE_BLOCK); count++) {
+        if (!gk_tick_read(&decoder->limits, &rest, m->reader.now_ns, &records[count], &origin) ||
+            records[count].type != records->type)
+            break;
+        records[count].position = m->position++;
+        *body = rest;
+    }
+    if (count > 0 && !m->in_array && origin.source.data)
+        decoder->sink.source(decoder->sink.user, origin.source, origin.seq);
+    deliver(m, count);
+    return count;
+}
+
 static bool looks_like_json(gk_text body) {
     return body.size > 1 && (body.data[0] == '{' || body.data[0] == '[');
 }
@@ -314,7 +344,9 @@ void gk_decode(gk_decoder *decoder, gk_text body, int64_t now_ns) {
     size_t scraps = 0;
     for (m.item = 0; m.item < count; m.item++) {
         size_t left = body.size;
-        ok = decode_next(&m, &body);
+        size_t ticks = decode_ticks(&m, &body, count - m.item);
+        if (ticks > 0) m.item += ticks - 1;
+        ok = ticks > 0 || decode_next(&m, &body);
         if (!ok) report(&m);
         if (!body.data) return;
         scraps = !ok && left - body.size < SHORTEST_RECORD_BYTES ? scraps + 1 : 0;

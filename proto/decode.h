@@ -46,6 +46,16 @@ typedef struct {
     int64_t max_ahead_ns; /* of a tick's time over the wall clock */
 } gk_limits;
 
+#define GK_QUOTE_BLOCK 256
+
+/* Checked rows of a table of quotes by id. A side that is absent is NaN. */
+typedef struct {
+    size_t count;
+    uint32_t ids[GK_QUOTE_BLOCK];
+    int64_t ts[GK_QUOTE_BLOCK];
+    double bids[GK_QUOTE_BLOCK], asks[GK_QUOTE_BLOCK];
+} gk_quotes;
+
 /* Where a message's contents go, in their order. What a call is given lasts until it returns. */
 typedef struct {
     void *user;
@@ -55,6 +65,8 @@ typedef struct {
     /* Up to GK_DECODE_BLOCK records of one type at a time, so that lookups can be prefetched. */
     void (*records)(void *user, const gk_record *records, size_t count);
     void (*reject)(void *user, const gk_reject *reject);
+    /* May be NULL. It takes all of the rows, or is false and is then given them as records. */
+    bool (*quotes)(void *user, const gk_quotes *quotes);
 } gk_sink;
 
 #define GK_DECODE_BLOCK 64

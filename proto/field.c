@@ -11,6 +11,10 @@
 const gk_field_layout gk_field_layouts[GK_FIELD_COUNT] = {GK_FIELDS(X)};
 #undef X
 
+#define X(name, word, required, optional) {(required), (required) | (optional)},
+const gk_shape gk_shapes[GK_RECORD_TYPE_COUNT] = {GK_RECORD_TYPES(X)};
+#undef X
+
 /* 1974-01-01. Any time up to the year 5970, given in seconds, ms or µs, is smaller. */
 #define EARLIEST_NS (126230400 * GK_SECOND)
 
@@ -317,4 +321,37 @@ bool gk_field_read_cells(const gk_field_reader *reader, gk_field field, const gk
         return false;
     }
     return ok;
+}
+
+static bool is_of(const gk_column *column, gk_column_type type) {
+    return column && column->type == type;
+}
+
+/* It starts to fetch the next block too, as a message is seldom in this core's cache. */
+static void copy_block(void *to, const gk_column *column, size_t first, size_t count,
+                       size_t width) {
+    const char *from = column->bytes + first * width;
+    memcpy(to, from, count * width);
+    for (size_t at = 0; at < count * width; at += 64) __builtin_prefetch(from + count * width + at);
+}
+
+bool gk_field_read_quotes(const gk_field_reader *reader, const gk_column *const *columns,
+                          size_t first, size_t count, gk_quotes *quotes) {
+    const gk_column *times = columns[GK_FIELD_TS];
+    int64_t latest_ns = reader->now_ns + reader->limits->max_ahead_ns;
+    if (columns[GK_FIELD_SYMBOL] || !is_of(columns[GK_FIELD_ID], GK_COLUMN_U4) ||
+        !is_of(columns[GK_FIELD_BID], GK_COLUMN_F8) ||
+        !is_of(columns[GK_FIELD_ASK], GK_COLUMN_F8) || (times && !is_of(times, GK_COLUMN_I8)))
+        return false;
+    quotes->count = count;
+    copy_block(quotes->ids, columns[GK_FIELD_ID], first, count, sizeof *quotes->ids);
+    copy_block(quotes->bids, columns[GK_FIELD_BID], first, count, sizeof *quotes->bids);
+    copy_block(quotes->asks, columns[GK_FIELD_ASK], first, count, sizeof *quotes->asks);
+    if (times) copy_block(quotes->ts, times, first, count, sizeof *quotes->ts);
+    for (size_t i = 0; !times && i < count; i++) quotes->ts[i] = reader->now_ns;
+    for (size_t i = 0; i < count; i++)
+        if (!settle_side(&quotes->bids[i]) || !settle_side(&quotes->asks[i]) ||
+            quotes->ts[i] < EARLIEST_NS || quotes->ts[i] > latest_ns)
+            return false;
+    return true;
 }

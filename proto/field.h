@@ -2,6 +2,8 @@
 #ifndef GK_PROTO_FIELD_H
 #define GK_PROTO_FIELD_H
 
+#include <math.h>
+
 #include "proto/decode.h"
 #include "proto/table.h"
 
@@ -28,6 +30,30 @@ typedef struct {
 
 extern const gk_field_layout gk_field_layouts[GK_FIELD_COUNT];
 
+/* The fields of a type of record, as GK_HAS bits. */
+typedef struct {
+    uint32_t required, known;
+} gk_shape;
+
+extern const gk_shape gk_shapes[GK_RECORD_TYPE_COUNT];
+
+static inline uint32_t gk_fields_missing(gk_record_type type, uint32_t present) {
+    return gk_shapes[type].required & ~(present & GK_HAS_KEY ? present | GK_HAS_KEY : present);
+}
+
+/* Gives a record no fields, and every default. */
+static inline void gk_record_start(gk_record *record, gk_record_type type, uint32_t position,
+                                   int64_t now_ns) {
+    record->type = type;
+    record->present = 0;
+    record->position = position;
+    record->ts = now_ns;
+    record->bid = record->ask = record->vol = NAN;
+    record->size = 0;
+    record->multiplier = 1;
+    record->right = record->style = record->model = record->premium_in = 0;
+}
+
 typedef struct {
     const gk_limits *limits;
     int64_t now_ns;
@@ -44,6 +70,11 @@ bool gk_field_read(const gk_field_reader *reader, gk_field field, const msgpack_
  * of the field's own type and no cell is amiss. Otherwise it is false, and gives no reject. */
 bool gk_field_read_cells(const gk_field_reader *reader, gk_field field, const gk_column *column,
                          size_t first, size_t count, gk_record *records);
+
+/* The same for all of a table of quotes, whose `columns` are by field and NULL where it has none.
+ * It is also false unless they are by id and have both sides. */
+bool gk_field_read_quotes(const gk_field_reader *reader, const gk_column *const *columns,
+                          size_t first, size_t count, gk_quotes *quotes);
 
 /* Reads UTF-8 text of up to `max_bytes`. `key` names it in the reject. */
 bool gk_field_read_text(gk_reject *reject, const char *key, const msgpack_object *value,

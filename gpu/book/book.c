@@ -364,8 +364,19 @@ uint32_t gk_engine_any_contract(const gk_engine *engine, uint32_t underlying) {
     return book->is_spent ? GK_NONE : GK_UNDERLYING(book, underlying)->newest;
 }
 
-void gk_engine_prefetch(const gk_engine *engine, uint32_t contract) {
-    __builtin_prefetch(route_of(&engine->book, contract), 1);
+void gk_engine_prefetch(const gk_engine *engine, const uint32_t *contracts, size_t count) {
+    const gk_book *book = &engine->book;
+    if (book->is_spent) return;
+    const gk_quote_update *quotes = (const gk_quote_update *)book->open->block;
+    for (size_t i = 0; i < count; i++)
+        if (contracts[i] < book->routes.count) __builtin_prefetch(route_of(book, contracts[i]), 1);
+    for (size_t i = 0; i < count; i++) {
+        if (contracts[i] >= book->routes.count) continue;
+        const gk_route *route = route_of(book, contracts[i]);
+        uint32_t place = route->quote_at - book->quotes_before;
+        __builtin_prefetch(&GK_UNDERLYING(book, route->underlying)->underlying.spot);
+        if (place < book->open->counts[GK_LIST_QUOTES]) __builtin_prefetch(&quotes[place], 1);
+    }
 }
 
 bool gk_engine_quote(gk_engine *engine, uint32_t contract, double bid, double ask, int64_t ts) {

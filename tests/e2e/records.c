@@ -1,4 +1,6 @@
 /* What each type of record does to the book. The cases share a daemon, each on its own symbols. */
+#include <signal.h>
+
 #include "tests/e2e/rig.h"
 
 /* Of a call at the money with a year to run and no carry. */
@@ -117,6 +119,63 @@ static void ids_stand_for_symbols_in_records_and_tables(void **state) {
     gk_rig_send("{'type': 'quote', 'id': 1, " AT_T0 "}");
     assert_key_real(whole_row("greeks/E/", "E1"), "spot", 7);
     assert_key_real(whole_row("greeks/E/", "E1"), "bid", 12);
+}
+
+static void messages_that_wait_together_take_effect_in_turn(void **state) {
+    (void)state;
+    int64_t missed = gk_rig_counter("missed");
+    gk_process_pause(&gk_rig.daemon.process);
+    for (int i = 0; i < 20; i++) {
+        gk_rig_send("{'type': 'trade', 'symbol': 'W', 'price': %d, " AT_T0 "}", 100 + i);
+        gk_rig_send("{'type': 'option', 'symbol': 'W%d', 'id': 900, 'underlying': 'W',"
+                    " 'strike': 100, 'right': 'call', " TO_EXPIRY "}",
+                    i);
+        gk_rig_send("{'type': 'quote', 'id': 900, 'ask': 1, 'source': 'W', 'seq': %d}", 3 * i);
+        gk_rig_send("{'type': 'quote', 'id': 900, 'ask': %d, " AT_T0 "}", 30 + i);
+    }
+    gk_rig_send("{'type': 'quote', 'id': 901, 'source': 'W', 'seq': 58}");
+    gk_rig_trade("W", 99);
+    kill(gk_rig.daemon.process.pid, SIGCONT);
+    assert_key_int(assert_rejected("unknown_symbol", "901"), "source_seq", 58);
+    assert_int_equal(gk_rig_counter("missed"), missed + 2 * 19);
+    assert_key_real(whole_row("greeks/W/", "W7"), "ask", 37);
+    assert_key_real(gk_rig_row("W7"), "spot", 99);
+}
+
+#define QUOTES_BY_ID                                                                      \
+    "{'type': 'quote', 'rows': 3, 'columns': {'id': ['u4', [%d, 910, 910]],"              \
+    " 'bid': ['f8', [99, 1, 0]], 'ask': ['f8', [101, 2, %d]], 'ts': ['i8', [%" PRId64 "," \
+    " %" PRId64 ", %" PRId64 "]]}}"
+
+/* The first table is all of contracts, and the second is not. */
+static void every_row_of_a_table_of_quotes_is_counted(void **state) {
+    (void)state;
+    gk_rig_send("[{'type': 'underlying', 'symbol': 'V', 'id': 911}, {'type': 'option', 'id': 910,"
+                " 'symbol': 'V1', 'underlying': 'V', 'strike': 1, 'right': 'put', " TO_EXPIRY "}]");
+    for (int i = 0; i < 2; i++) {
+        gk_rig_sync("");
+        int64_t applied = gk_rig_counter("applied");
+        int64_t conflated = gk_rig_counter("conflated");
+        gk_rig_send(QUOTES_BY_ID, 910 + i, 3 + i, T0, T0, T0 + i);
+        const json_t *row = whole_row("greeks/V/", "V1");
+        assert_key_nan(row, "bid");
+        assert_key_real(row, "ask", 3 + i);
+        assert_key_int(row, "quote_ts", T0 + i);
+        assert_int_equal(gk_rig_counter("conflated"), conflated + 2 - i);
+        assert_int_equal(gk_rig_counter("applied"), applied + 2 + i); /* with the barrier */
+    }
+    assert_key_real(gk_rig_row("V1"), "spot", 100);
+}
+
+static void symbol_of_any_length_is_published_whole(void **state) {
+    (void)state;
+    char symbol[40] = "";
+    for (size_t size = 1; size < sizeof symbol; size++) {
+        symbol[size - 1] = 'y';
+        gk_rig_define(symbol, "Y", (double)size);
+    }
+    gk_rig_trade("Y", 7);
+    for (size_t at = 0; symbol[at]; at++) assert_key_real(gk_rig_row(symbol + at), "spot", 7);
 }
 
 static void redefinition_keeps_the_quote_the_vol_and_the_id(void **state) {
@@ -257,6 +316,9 @@ int main(int argc, char **argv) {
         cmocka_unit_test(vol_is_given_or_quoted_or_from_the_smile),
         cmocka_unit_test(only_changed_rows_are_sent),
         cmocka_unit_test(ids_stand_for_symbols_in_records_and_tables),
+        cmocka_unit_test(messages_that_wait_together_take_effect_in_turn),
+        cmocka_unit_test(every_row_of_a_table_of_quotes_is_counted),
+        cmocka_unit_test(symbol_of_any_length_is_published_whole),
         cmocka_unit_test(redefinition_keeps_the_quote_the_vol_and_the_id),
         cmocka_unit_test(early_quote_is_kept_unless_the_underlying_has_moved),
         cmocka_unit_test(removal_takes_a_contract_or_a_whole_underlying),

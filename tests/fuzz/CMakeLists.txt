@@ -3,7 +3,7 @@ gk_test(fuzz_findings SOURCES findings.c LIBS gk_daemon)
 set(targets message book text files journal checkpoint)
 
 # Every build compiles the targets, so that they keep up with the code. run.sh's links them.
-add_library(gk_fuzz STATIC fuzz.c replica.c stream.c ../support/notation.c)
+add_library(gk_fuzz STATIC fuzz.c replica.c stream.c ../proto/twin.c ../support/notation.c)
 target_link_libraries(gk_fuzz PUBLIC gk_daemon gk_json)
 foreach(name ${targets})
   add_library(gk_fuzz_${name} OBJECT ${name}.c)

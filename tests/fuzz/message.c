@@ -1,11 +1,13 @@
 /* One body, to the daemon's decoder and to the readers of envelopes and tables that clients use.
- * Whatever the bytes, only checked records come out, and each is the same once sent again. */
+ * Whatever the bytes, only checked records come out, and each is the same once sent again, and
+ * by whichever way it is decoded. */
 #include <math.h>
 
 #include "proto/decode.h"
 #include "proto/message.h"
 #include "proto/table.h"
 #include "tests/fuzz/stream.h"
+#include "tests/proto/twin.h"
 #include "tests/support/notation.h"
 
 #define EARLIEST_NS (1461 * GK_DAY)
@@ -162,10 +164,14 @@ static void read_as_client(gk_text body) {
 void gk_fuzz_one(gk_text input) {
     static gk_decoder decoder;
     static uint32_t position;
+    static gk_buffer twin;
     position = 0;
     decoder.limits = limits;
     decoder.sink = (gk_sink){&position, take_source, take_records, take_reject};
     gk_decode(&decoder, input, GK_FUZZ_NOW);
+    gk_buffer_clear(&twin);
+    gk_twin_pack(&twin, input);
+    require(gk_twins_agree(input, gk_buffer_text(&twin), limits, GK_FUZZ_NOW));
     read_as_client(input);
 }
 

@@ -197,7 +197,7 @@ void gk_replica_free(gk_replica *r) {
 /* The copy is freed at once, so that anything that still borrows from the message shows. */
 void gk_replica_take(gk_replica *r, gk_text body) {
     char *copy = gk_fuzz_copy(body);
-    gk_intake_message(&r->intake, (gk_text){copy, body.size}, 1, GK_FUZZ_NOW);
+    gk_intake_messages(&r->intake, &(gk_arrival){{copy, body.size}, 1}, 1, GK_FUZZ_NOW);
     free(copy);
 }
 
