@@ -67,6 +67,7 @@ void gk_audience_close(gk_audience *audience) {
     if (audience->monitor) zmq_close(audience->monitor);
     gk_buffer_free(&audience->members);
     gk_buffer_free(&audience->polls);
+    gk_buffer_free(&audience->early_ends);
 }
 
 static member *find(const gk_audience *audience, int fd) {
@@ -75,15 +76,31 @@ static member *find(const gk_audience *audience, int fd) {
     return NULL;
 }
 
-static void see_off(gk_audience *audience, int fd) {
+/* False if it was no member. */
+static bool see_off(gk_audience *audience, int fd) {
     member *leaver = find(audience, fd);
-    if (!leaver) return;
+    if (!leaver) return false;
     if (leaver->is_dropped) audience->calm_until_ns = gk_steady_ns() + CALM_NS;
     *leaver = *member_at(audience, count_members(audience) - 1);
     audience->members.size -= sizeof(member);
+    return true;
+}
+
+/* With several threads, ZeroMQ can serve a connection to its end before it reports its start. */
+static bool has_ended_early(gk_audience *audience, int fd) {
+    int *ends = GK_ARRAY(audience->early_ends, int);
+    for (size_t i = 0; i < GK_LENGTH(audience->early_ends, int); i++) {
+        if (ends[i] != fd) continue;
+        int last = fd;
+        gk_buffer_pop(&audience->early_ends, &last, sizeof last);
+        ends[i] = last;
+        return true;
+    }
+    return false;
 }
 
 static void welcome(gk_audience *audience, int fd) {
+    if (has_ended_early(audience, fd)) return;
     if (gk_buffer_pad(&audience->polls, (count_members(audience) + 1) * sizeof(struct pollfd)))
         gk_buffer_append(&audience->members, &(member){fd, .queued_bytes = -1}, sizeof(member));
     if (audience->polls.failed || audience->members.failed)
@@ -92,8 +109,9 @@ static void welcome(gk_audience *audience, int fd) {
 
 void gk_audience_update(gk_audience *audience) {
     for (gk_socket_event event; gk_socket_take_event(audience->monitor, &event);) {
-        see_off(audience, event.value);
+        bool was_member = see_off(audience, event.value);
         if (event.kind == ZMQ_EVENT_ACCEPTED) welcome(audience, event.value);
+        else if (!was_member) gk_buffer_append(&audience->early_ends, &event.value, sizeof(int));
     }
     gk_count_set(&audience->daemon->counters, GK_COUNTER_SUBSCRIBERS,
                  (int64_t)count_members(audience));

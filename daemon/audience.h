@@ -13,6 +13,7 @@ typedef struct {
     void *socket, *monitor;
     gk_buffer members;
     gk_buffer polls;       /* of struct pollfd, one for each member */
+    gk_buffer early_ends;  /* of int: connections whose end was reported before their start */
     int64_t calm_until_ns; /* by when the last one dropped has given back its memory */
     gk_throttle log;
 } gk_audience;

@@ -93,6 +93,7 @@ typedef enum { GK_SCOPE_FIXED, GK_SCOPE_LIVE, GK_SCOPE_RULE } gk_scope;
     X(publish, queue_messages, FIXED, WHOLE, "4194304", GK_BETWEEN(1, 1e8))            \
     X(publish, queue_bytes, LIVE, WHOLE, "536870912", GK_BETWEEN(1048576, 1e15))       \
     X(publish, patience_ms, LIVE, WHOLE, "20", GK_BETWEEN(0, 1000))                    \
+    X(publish, io_threads, FIXED, WHOLE, "1", GK_BETWEEN(1, 32))                       \
     X(limits, max_symbol_bytes, RULE, WHOLE, "64", GK_BETWEEN(1, 4096))                \
     X(limits, max_message_bytes, FIXED, WHOLE, "67108864", GK_BETWEEN(64, 2147483647)) \
     X(limits, max_request_rows, LIVE, WHOLE, "16777216", GK_BETWEEN(1, 4e9))           \

@@ -36,6 +36,14 @@ gk_options gk_daemon_engine_options(const gk_config *config) {
                         .vector = (gk_vector_path)config->engine_vector};
 }
 
+/* The bits of ZeroMQ's threads that serve `use`. Several for publishing serve nothing else, as a
+ * new connection goes to the one with the fewest. */
+static uint64_t affinity_of(const gk_config *config, gk_io_use use) {
+    if (use == GK_IO_INPUT) return 1;
+    if (use == GK_IO_OUTPUT || config->publish_io_threads == 1) return 2;
+    return ((UINT64_C(1) << config->publish_io_threads) - 1) << 2;
+}
+
 static bool prepare(gk_daemon *daemon, gk_error *error) {
     gk_options options = gk_daemon_engine_options(daemon->config);
     gk_fault fault;
@@ -50,8 +58,9 @@ static bool prepare(gk_daemon *daemon, gk_error *error) {
     if (!daemon->engine)
         return gk_fail(error, "backend %s: %s", gk_backend_names[options.backend], fault.message);
     gk_engine_use_indicators(daemon->engine, daemon->indicators);
+    int io_threads = 64 - __builtin_clzll(affinity_of(daemon->config, GK_IO_PUBLISH));
     bool ok = (daemon->context = zmq_ctx_new()) &&
-              zmq_ctx_set(daemon->context, ZMQ_IO_THREADS, 2) == 0 &&
+              zmq_ctx_set(daemon->context, ZMQ_IO_THREADS, io_threads) == 0 &&
               gk_bell_open(&daemon->ingest_bell) && gk_bell_open(&daemon->publisher_bell) &&
               gk_bell_open(&daemon->control_bell);
     if (!ok) return gk_fail(error, "cannot start: %s", zmq_strerror(errno));
@@ -101,11 +110,11 @@ void gk_daemon_destroy(gk_daemon *daemon) {
     free(daemon);
 }
 
-void *gk_daemon_socket(const gk_daemon *daemon, int type, gk_io_thread thread, gk_error *error) {
+void *gk_daemon_socket(const gk_daemon *daemon, int type, gk_io_use use, gk_error *error) {
     /* A frame over this costs its sender the connection. A smaller one is read, so that it can be
      * refused by name and spare what follows it. */
     int64_t max_frame_bytes = 16 * daemon->config->limits_max_message_bytes;
-    uint64_t affinity = thread;
+    uint64_t affinity = affinity_of(daemon->config, use);
     void *socket = zmq_socket(daemon->context, type);
     if (!socket) {
         gk_fail(error, "cannot open a socket: %s", zmq_strerror(errno));

@@ -164,11 +164,12 @@ void gk_daemon_topic(const gk_daemon *daemon, gk_branch branch, uint32_t index, 
 
 gk_options gk_daemon_engine_options(const gk_config *config);
 
-/* ZeroMQ has a thread for each, so that neither waits behind the other. */
-typedef enum { GK_IO_INPUT = 1, GK_IO_OUTPUT = 2 } gk_io_thread;
+/* ZeroMQ has a thread for input and one for output, so that neither waits behind the other.
+ * Publishing is output, unless publish.io_threads gives it several. */
+typedef enum { GK_IO_INPUT, GK_IO_OUTPUT, GK_IO_PUBLISH } gk_io_use;
 
 /* A socket that does not linger. NULL on failure. */
-void *gk_daemon_socket(const gk_daemon *daemon, int type, gk_io_thread thread, gk_error *error);
+void *gk_daemon_socket(const gk_daemon *daemon, int type, gk_io_use use, gk_error *error);
 
 /* Hands a snapshot back to the control thread. */
 void gk_daemon_end_snapshot(gk_daemon *daemon, gk_snapshot *snapshot);

@@ -19,7 +19,7 @@ bool gk_outlet_open(gk_outlet *outlet, gk_daemon *daemon, gk_error *error) {
     outlet->daemon = daemon;
     for (int notice = 0; notice < GK_NOTICE_COUNT; notice++)
         gk_buffer_append(&outlet->notices[notice].name, names[notice], strlen(names[notice]));
-    void *socket = outlet->socket = gk_daemon_socket(daemon, ZMQ_XPUB, GK_IO_OUTPUT, error);
+    void *socket = outlet->socket = gk_daemon_socket(daemon, ZMQ_XPUB, GK_IO_PUBLISH, error);
     if (!socket) return false;
     gk_socket_set(socket, ZMQ_XPUB_VERBOSE, 1);
     gk_socket_set(socket, ZMQ_SNDHWM, (int)daemon->config->publish_queue_messages);

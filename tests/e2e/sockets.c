@@ -135,6 +135,20 @@ static void stream_does_not_depend_on_who_subscribes(void **state) {
     assert_key_text(next_but_heartbeats(late), "topic", "greeks/UV/");
 }
 
+static void subscribers_on_several_threads_get_one_stream(void **state) {
+    (void)state;
+    void *subscribers[3];
+    gk_rig_start(GK_ARGS("--set", "publish.io_threads=3"));
+    for (size_t i = 0; i < GK_COUNT(subscribers); i++) {
+        gk_wire_close(subscribe_live("greeks/"));
+        subscribers[i] = subscribe_live("greeks/");
+    }
+    gk_rig_define("C", "U", 100);
+    json_t *body = json_array_get(gk_rig_sync("greeks/"), 0);
+    for (size_t i = 0; i < GK_COUNT(subscribers); i++)
+        assert_identical(next_but_heartbeats(subscribers[i]), body);
+}
+
 static void heartbeat_means_that_subscriptions_are_live(void **state) {
     (void)state;
     gk_test_daemon *daemon = &gk_rig.daemon;
@@ -261,6 +275,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test_teardown(every_feed_topic_is_subscribed, gk_rig_teardown),
         cmocka_unit_test_teardown(ingest_pushes_back_and_loses_nothing, gk_rig_teardown),
         cmocka_unit_test_teardown(stream_does_not_depend_on_who_subscribes, gk_rig_teardown),
+        cmocka_unit_test_teardown(subscribers_on_several_threads_get_one_stream, gk_rig_teardown),
         cmocka_unit_test_teardown(heartbeat_means_that_subscriptions_are_live, gk_rig_teardown),
         cmocka_unit_test_teardown(subscription_longer_than_any_topic_is_cut_off, gk_rig_teardown),
         cmocka_unit_test_teardown(stalled_subscriber_loses_alone_and_can_tell, gk_rig_teardown),
