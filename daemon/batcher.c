@@ -19,7 +19,8 @@ static gk_agenda *open_agenda(const gk_batcher *batcher) {
 }
 
 void gk_batcher_admit(gk_batcher *batcher, size_t count, int64_t now_ns) {
-    if (batcher->records == 0) open_agenda(batcher)->arrival_ns = now_ns;
+    if (batcher->records == 0) batcher->first_ns = now_ns;
+    if (!open_agenda(batcher)->arrival_ns) open_agenda(batcher)->arrival_ns = now_ns;
     batcher->records += (int64_t)count;
 }
 
@@ -106,7 +107,7 @@ static void plan_snapshot(gk_batcher *batcher) {
 
 static bool has_work(const gk_batcher *batcher) {
     return batcher->records > 0 || open_agenda(batcher)->notices.size > 0 ||
-           asked_snapshot(batcher);
+           asked_snapshot(batcher) || gk_engine_has_backlog(batcher->daemon->engine, NULL);
 }
 
 static void submit(gk_batcher *batcher) {
@@ -136,7 +137,7 @@ static void submit(gk_batcher *batcher) {
     gk_planner_end_trial(&batcher->planner);
     batcher->batch++;
     agenda = open_agenda(batcher);
-    agenda->arrival_ns = 0;
+    if (!gk_engine_has_backlog(daemon->engine, &agenda->arrival_ns)) agenda->arrival_ns = 0;
     agenda->ends_snapshot = agenda->has_barrier = false;
     gk_buffer_clear(&agenda->notices);
     gk_buffer_clear(&agenda->read_outs);
@@ -155,6 +156,8 @@ bool gk_batcher_step(gk_batcher *batcher, bool input_waits, int64_t now_ns) {
         return false;
     if ((input_waits && now_ns < batcher->busy_until_ns) || !engine_is_free(batcher->daemon))
         return false;
+    gk_engine_ration(batcher->daemon->engine,
+                     (uint32_t)gk_settings(batcher->daemon)->batch_step_rows, batcher->first_ns);
     gk_batcher_cut(batcher);
     return true;
 }

@@ -75,6 +75,7 @@ typedef enum { GK_SCOPE_FIXED, GK_SCOPE_LIVE, GK_SCOPE_RULE } gk_scope;
     X(engine, ingest_core, FIXED, WHOLE, "-1", GK_BETWEEN(-1, 1023))                   \
     X(engine, publisher_core, FIXED, WHOLE, "-1", GK_BETWEEN(-1, 1023))                \
     X(batch, max_records, LIVE, WHOLE, "16777216", GK_BETWEEN(1, 1e12))                \
+    X(batch, step_rows, LIVE, WHOLE, "131072", GK_BETWEEN(0, 1e9))                     \
     X(market, rate, RULE, REAL, "", GK_BETWEEN(-100, 100))                             \
     X(market, clock_ms, LIVE, WHOLE, "0", GK_BETWEEN(0, 864e5))                        \
     X(occ, symbols, RULE, CHOICE, "on", GK_ONE_OF(switch_names))                       \

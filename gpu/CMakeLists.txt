@@ -1,8 +1,8 @@
 add_library(gk_gpu STATIC
-  backend.c keep.c names.c pipeline.c
+  backend.c keep.c names.c pipeline.c sort.c
   analysis/analyzer.c analysis/fit.c analysis/stress.c
-  book/accounts.c book/batch.c book/book.c book/seal.c book/segments.c book/tape.c
-  book/vector.c
+  book/accounts.c book/backlog.c book/batch.c book/book.c book/seal.c book/segments.c
+  book/tape.c book/vector.c
   cpu/analyzer.c cpu/book.c cpu/cpu.c cpu/history.c cpu/pool.c cpu/pricer.c cpu/studies.c
   indicator/history.c indicator/maker.c indicator/set.c)
 target_link_libraries(gk_gpu PUBLIC Threads::Threads m)
@@ -29,7 +29,7 @@ endif()
 if(GREEKD_HAS_CUDA)
   target_sources(gk_gpu PRIVATE cuda/book.c cuda/device.c cuda/kernels.cu cuda/pricer.c
                                 cuda/analyzer.c cuda/history.c cuda/keepsake.c cuda/risk.cu
-                                cuda/queued.cu cuda/studies.cu cuda/trace.c)
+                                cuda/queued.cu cuda/sort.cu cuda/studies.cu cuda/trace.c)
   # Static, so that one binary starts with or without a driver.
   target_link_libraries(gk_gpu PRIVATE CUDA::cudart_static)
 else()

@@ -326,6 +326,15 @@ void gk_engine_clock(gk_engine *engine, int64_t ts);
  * They follow the batch's changed rows, in the order of these calls. Returns its count of rows. */
 uint32_t gk_engine_read_out(gk_engine *engine, uint32_t underlying);
 
+/* Lets the open batch value only about `rows` rows of the underlyings whose price or time has
+ * moved. Later batches take the rest, the oldest first, but underlyings that tick meanwhile pass
+ * them. A batch with no ration takes them all, as does one with a read-out. */
+void gk_engine_ration(gk_engine *engine, uint32_t rows, int64_t stamp);
+
+/* Whether the last batch left rows for later. If so, `stamp` gets that of the batch that left the
+ * oldest, unless it is NULL. */
+bool gk_engine_has_backlog(const gk_engine *engine, int64_t *stamp);
+
 /* Whether fewer than GK_BATCHES_IN_FLIGHT batches are in flight. */
 bool gk_engine_can_submit(const gk_engine *engine);
 

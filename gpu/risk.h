@@ -3,7 +3,8 @@
  *
  * The writer makes these calls. A report is as of the end of the open batch, so ask for it after
  * the batch's last input. Its items follow the batch's changed rows, in the order of the calls for
- * that kind, and may run over several parts. */
+ * that kind, and may run over several parts. They have no padding, so each byte that is copied from
+ * the device has been written. */
 #ifndef GK_GPU_RISK_H
 #define GK_GPU_RISK_H
 
@@ -56,6 +57,7 @@ typedef struct {
     double quantity, price;
     uint32_t contract;
     bool is_expired;
+    uint8_t unused[3];
 } gk_standing;
 
 /* A position with all that it is valued from. */
@@ -66,6 +68,7 @@ typedef struct {
     gk_range dividends; /* among those of gk_engine_dividends_in_force */
     uint8_t right, style, model;
     bool is_priced, is_expired;
+    uint8_t unused[3];
     double real_spot; /* where `spot` has been shifted to an implied forward; otherwise 0 */
 } gk_leg;
 
@@ -76,7 +79,8 @@ typedef struct {
     uint32_t bands;
     uint32_t parity_strikes; /* that the forward is implied from */
     gk_status status;        /* OK, NO_UNDERLYING, EXPIRED or INVALID */
-    double forward_error;    /* how far their bids and asks leave it open; NaN with none */
+    uint32_t unused;
+    double forward_error; /* how far their bids and asks leave it open; NaN with none */
 } gk_expiry;
 
 /* A contract's bid and ask as vols: NaN unless its quote is sound. They rise in strike. */
@@ -84,6 +88,7 @@ typedef struct {
     double strike, bid, ask;
     uint8_t right;
     bool is_quoted;
+    uint8_t unused[6];
 } gk_band;
 
 /* An account is a set of positions in contracts, which are summed from the oldest contract to the

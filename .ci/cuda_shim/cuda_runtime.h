@@ -26,6 +26,8 @@ __device__ double fmin(double a, double b);
 __device__ double log(double x);
 __device__ double log1p(double x);
 __device__ int max(int a, int b);
+__device__ int min(int a, int b);
+__device__ unsigned min(unsigned a, unsigned b);
 __device__ double sqrt(double x);
 __device__ void *memcpy(void *to, const void *from, size_t size);
 __device__ void *memset(void *to, int byte, size_t size);

@@ -10,11 +10,13 @@ struct gk_analyzer {
     size_t chunk_cells, chunk_points; /* about how many it takes at a time */
     /* Fills in the chunk's places, for the sizes that it has. */
     bool (*place)(gk_analyzer *analyzer, gk_parcel *chunk, gk_fault *fault);
-    /* These return once the chunk's output is on the host. */
+    /* These may return before the chunk's output is on the host, */
     bool (*stress)(gk_analyzer *analyzer, const gk_parcel *chunk, const gk_stress_work *work,
                    gk_fault *fault);
     bool (*fit)(gk_analyzer *analyzer, const gk_parcel *chunk, const gk_fit_work *work,
                 gk_fault *fault);
+    /* and this once it is. It comes before the next `place`. */
+    bool (*await)(gk_analyzer *analyzer, gk_fault *fault);
     void (*destroy)(gk_analyzer *analyzer);
     size_t (*progress)(const gk_analyzer *analyzer); /* within a chunk; or NULL */
 

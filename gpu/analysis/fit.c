@@ -57,7 +57,8 @@ static bool run_chunk(gk_analyzer *analyzer, gk_vector *points, gk_vector *tasks
         ((gk_smile_task *)(chunk.host_in + tasks_at))[i] = sorted[i].task;
     gk_fit_work work = {(gk_smile_point *)chunk.in, (gk_smile_task *)(chunk.in + tasks_at),
                         tasks->count, (gk_smile *)chunk.out};
-    if (!analyzer->fit(analyzer, &chunk, &work, fault)) return false;
+    if (!analyzer->fit(analyzer, &chunk, &work, fault) || !analyzer->await(analyzer, fault))
+        return false;
     for (uint32_t i = 0; i < tasks->count; i++)
         *sorted[i].fit = (gk_fit){((const gk_smile *)chunk.host_out)[i], sorted[i].task.count};
     points->count = tasks->count = 0;

@@ -7,20 +7,20 @@
 
 /* Up to GK_LANES legs. */
 typedef struct {
-    const uint32_t *which;
+    const gk_queued *which;
     int count;
     gk_option option;
     real spot, real_spot; /* before any of the grid's shifts */
     real vol;
 } gk_legs;
 
-GK_INLINE gk_legs gk_legs_of(const gk_stress_work *work, const uint32_t *which, int count,
+GK_INLINE gk_legs gk_legs_of(const gk_stress_work *work, const gk_queued *which, int count,
                              double vol_shift) {
     gk_legs legs;
     legs.which = which;
     legs.count = count;
     for (int lane = 0; lane < GK_LANES; lane++) {
-        const gk_leg *leg = &work->legs[which[gk_row_of_lane(lane, count)]];
+        const gk_leg *leg = &work->legs[which[gk_row_of_lane(lane, count)].row];
         gk_option *o = &legs.option;
         GK_LANE(o->sign, lane) = leg->right == GK_PUT ? -1 : 1;
         GK_LANE(o->model, lane) = leg->model;
@@ -36,22 +36,26 @@ GK_INLINE gk_legs gk_legs_of(const gk_stress_work *work, const uint32_t *which, 
     return legs;
 }
 
+GK_INLINE double *gk_prices_of(const gk_stress_work *work, uint32_t leg) {
+    return work->prices + (size_t)leg * (work->cell_count + 1);
+}
+
 GK_INLINE void gk_put_prices(const gk_stress_work *work, const gk_legs *legs, uint32_t cell,
                              real price) {
     double factor = cell == work->cell_count ? 1 : 1 + work->grid->spots[cell / work->vol_count];
     price = gk_max(gk_floor_under_shift(&legs->option, legs->real_spot * factor), price);
     for (int lane = 0; lane < legs->count; lane++)
-        work->prices[(size_t)cell * work->leg_count + legs->which[lane]] = GK_LANE(price, lane);
+        gk_prices_of(work, legs->which[lane].row)[cell] = GK_LANE(price, lane);
 }
 
-GK_INLINE void gk_stress_cell(const gk_stress_work *work, const uint32_t *which, int count,
+GK_INLINE void gk_stress_cell(const gk_stress_work *work, const gk_queued *which, int count,
                               uint32_t cell) {
     const gk_shift_grid *grid = work->grid;
     bool is_base = cell == work->cell_count;
     gk_legs legs = gk_legs_of(work, which, count, is_base ? 0 : grid->vols[cell % work->vol_count]);
     gk_schedule schedule;
     for (int lane = 0; lane < GK_LANES; lane++) {
-        const gk_leg *leg = &work->legs[which[gk_row_of_lane(lane, count)]];
+        const gk_leg *leg = &work->legs[which[gk_row_of_lane(lane, count)].row];
         gk_dividend_list list = {work->dividends + leg->dividends.first, leg->dividends.count,
                                  leg->ts};
         schedule.lists[lane] = list;
@@ -63,7 +67,7 @@ GK_INLINE void gk_stress_cell(const gk_stress_work *work, const uint32_t *which,
 
 /* Every spot at one vol. The price with no shift takes the same path, so that cell gains exactly 0.
  */
-GK_INLINE void gk_stress_vol(const gk_stress_work *work, const uint32_t *which, int count,
+GK_INLINE void gk_stress_vol(const gk_stress_work *work, const gk_queued *which, int count,
                              uint32_t line, bool has_boundary) {
     const gk_shift_grid *grid = work->grid;
     bool is_base = line == work->vol_count;
@@ -72,9 +76,9 @@ GK_INLINE void gk_stress_vol(const gk_stress_work *work, const uint32_t *which, 
     gk_setup s = gk_setup_of(o);
     gk_frontier frontier;
     if (has_boundary) {
-        real shape[GK_NODES];
-        for (int i = 0; i < GK_NODES; i++) shape[i] = gk_splat(1.0);
-        gk_find_frontier(&frontier, o, &s, legs.vol, s.valid, shape);
+        gk_trail trail;
+        gk_start_trail(&trail, GK_FINE_BOUNDARY);
+        gk_find_frontier(&frontier, o, &s, legs.vol, s.valid, &trail);
     }
     GK_ROLLED
     for (uint32_t spot = 0; spot < (is_base ? 1 : grid->spot_count); spot++) {
@@ -94,19 +98,19 @@ GK_INLINE void gk_stress_vol(const gk_stress_work *work, const uint32_t *which, 
 /* One line of up to GK_LANES legs, from `first` among those of a way. */
 GK_INLINE void gk_stress_line(const gk_stress_work *work, gk_way way, uint32_t first, int count,
                               uint32_t line) {
-    const uint32_t *which = work->order + work->ways[way].first + first;
+    const gk_queued *which = work->order + work->ways[way].first + first;
     if (way == GK_WAY_ANY) gk_stress_cell(work, which, count, line);
     else if (way == GK_WAY_BOUNDARY) gk_stress_vol(work, which, count, line, true);
     else gk_stress_vol(work, which, count, line, false);
 }
 
 GK_INLINE void gk_stress_sum(const gk_stress_work *work, uint32_t bundle, uint32_t cell) {
-    const double *prices = work->prices + (size_t)cell * work->leg_count;
-    const double *bases = work->prices + (size_t)work->cell_count * work->leg_count;
     gk_range legs = work->bundles[bundle];
     double sum = 0;
-    for (uint32_t leg = legs.first; leg < legs.first + legs.count; leg++)
-        sum += work->legs[leg].weight * (prices[leg] - bases[leg]);
+    for (uint32_t leg = legs.first; leg < legs.first + legs.count; leg++) {
+        const double *prices = gk_prices_of(work, leg);
+        sum += work->legs[leg].weight * (prices[cell] - prices[work->cell_count]);
+    }
     work->sums[(size_t)bundle * work->cell_count + cell] = sum;
 }
 

@@ -3,6 +3,7 @@
 #define GK_ANALYSIS_WORK_H
 
 #include "gpu/analysis.h"
+#include "gpu/math/queue.h"
 
 /* How a leg is revalued. */
 typedef enum {
@@ -17,12 +18,12 @@ typedef struct {
     uint32_t cell_count, vol_count;
     const gk_leg *legs; /* in the order of summation */
     uint32_t leg_count;
-    const uint32_t *order; /* the legs by way */
+    const gk_queued *order; /* the legs by way, and then by effort */
     gk_range ways[GK_WAY_COUNT];
     const gk_point *dividends;
     const gk_range *bundles; /* of legs */
     uint32_t bundle_count;
-    double *prices; /* a line of legs for each cell, and then one for no shift */
+    double *prices; /* each leg's cells, and then its price with no shift */
     double *sums;   /* each bundle's cells */
 } gk_stress_work;
 

@@ -45,6 +45,7 @@ void gk_book_stale(gk_book *book, uint32_t underlying, uint32_t stale) {
     if (u->contract_count == 0) return;
     if (!u->stale) gk_book_check(book, GK_PUSH(book->stale_underlyings, uint32_t, underlying));
     u->stale |= stale;
+    u->has_ticked = true;
 }
 
 void gk_book_heed_clock(gk_book *book) {
@@ -423,19 +424,13 @@ void gk_book_free(gk_book *book) {
     for (int list = 0; list < GK_LIST_COUNT; list++) gk_vector_free(&book->lists[list]);
     for (uint32_t i = 0; i < book->accounts.count; i++) gk_vector_free(&GK_ACCOUNT(book, i)->lots);
     for (int report = 0; report < GK_REPORT_COUNT; report++) gk_vector_free(&book->reports[report]);
-    gk_vector *vectors[] = {&book->routes,
-                            &book->accounts,
-                            &book->stale_accounts,
-                            &book->contracts,
-                            &book->underlyings,
-                            &book->slices,
-                            &book->stale_slices,
-                            &book->spare_contracts,
-                            &book->spare_slices,
-                            &book->stale_contracts,
-                            &book->read_outs,
-                            &book->stale_underlyings,
-                            NULL};
+    gk_vector *vectors[] = {&book->routes,         &book->accounts,
+                            &book->stale_accounts, &book->contracts,
+                            &book->underlyings,    &book->slices,
+                            &book->stale_slices,   &book->spare_contracts,
+                            &book->spare_slices,   &book->stale_contracts,
+                            &book->read_outs,      &book->stale_underlyings,
+                            &book->backlog,        NULL};
     for (size_t i = 0; vectors[i]; i++) gk_vector_free(vectors[i]);
     gk_tape_free(&book->tape);
     gk_segments_free(&book->members);

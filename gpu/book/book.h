@@ -1,7 +1,8 @@
 /* The host's side of the book: what it takes to turn input, in its order, into batches. It holds no
  * option quote and no result. The writer thread alone uses it.
  *
- * book.c takes input, and accounts.c positions; seal.c turns what that left stale into a batch. */
+ * book.c takes input, and accounts.c positions; seal.c turns what that left stale into a batch,
+ * but for what backlog.c holds back. */
 #ifndef GK_BOOK_BOOK_H
 #define GK_BOOK_BOOK_H
 
@@ -50,6 +51,8 @@ enum {
 typedef struct {
     gk_underlying underlying;
     uint32_t stale;
+    bool has_ticked; /* since it was last held back */
+    int64_t stamp;   /* of the batch that first held it back */
     uint32_t contract_count;
     uint32_t lots;       /* in its contracts, counted as their holders are */
     uint32_t newest;     /* of its contracts, or GK_NONE */
@@ -94,6 +97,9 @@ typedef struct {
 
     gk_batch *open;
     uint32_t quotes_before; /* in earlier batches; it wraps */
+    uint32_t ration;        /* as given to gk_engine_ration; 0 is none */
+    int64_t stamp;
+    gk_vector backlog; /* of uint32_t: the stale underlyings that the last batch held back */
     bool clock_moved;
     gk_vector stale_contracts, stale_underlyings, read_outs; /* of uint32_t */
     gk_vector stale_accounts;                                /* of uint32_t */
@@ -128,6 +134,11 @@ void gk_book_stale_holding(gk_book *book, uint32_t contract);
 
 /* Puts the lots of the stale accounts in order, and adds them to the batch's lists. */
 void gk_book_send_accounts(gk_book *book);
+
+/* The first takes the underlyings that the ration has no room for out of the stale ones. The second
+ * puts them back once the batch is planned. */
+void gk_book_hold_back(gk_book *book);
+void gk_book_bring_back(gk_book *book);
 
 /* The curve that an underlying follows: its own, or the default. */
 const gk_vector *gk_book_curve_of(const gk_book *book, uint32_t underlying, gk_carry which);

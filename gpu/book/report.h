@@ -80,6 +80,7 @@ GK_INLINE gk_leg gk_leg_at(const gk_state *state, gk_lot lot) {
                   terms->model,
                   !isnan(state->worths[lot.contract].price),
                   mark->status == GK_STATUS_EXPIRED,
+                  {0},
                   carried.shifts ? mark->spot.price : 0};
     return leg;
 }
@@ -106,7 +107,7 @@ GK_INLINE gk_expiry gk_expiry_at(const gk_state *state, uint32_t slice) {
     const gk_terms *terms = &row->contract.terms;
     const gk_mark *mark = &row->mark;
     gk_expiry expiry = {terms->expiry, mark->ts, NAN, mark->spot.price, NAN, members.count, 0,
-                        mark->status,  NAN};
+                        mark->status,  0,        NAN};
     if (mark->ts) expiry.years = gk_years_to(terms->expiry, mark->ts);
     if (mark->status == GK_STATUS_EXPIRED || mark->status == GK_STATUS_NO_UNDERLYING) return expiry;
     expiry.forward = gk_forward_at(state, row);

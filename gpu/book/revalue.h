@@ -151,6 +151,14 @@ GK_INLINE gk_method gk_mark_method(const gk_state *state, uint32_t contract) {
     return gk_method_at(state, &row->contract, row->mark.ts);
 }
 
+GK_INLINE gk_queued gk_queued_mark(const gk_state *state, uint32_t contract, uint32_t at) {
+    const gk_row *row = &state->rows[contract];
+    gk_sketch sketch =
+        gk_sketch_at(state, &row->contract.terms, row->mark.spot.price, row->mark.ts);
+    gk_queued item = {contract, at, gk_effort_at_vol(&sketch, row->mark.vol)};
+    return item;
+}
+
 GK_INLINE gk_worth gk_worth_of(const gk_greeks *g, int lane) {
     gk_worth worth = {GK_LANE(g->price, lane),
                       GK_LANE(g->delta, lane),
@@ -173,13 +181,17 @@ GK_INLINE void gk_value_queued(const gk_state *state, gk_method method, const gk
                                int count, const gk_output *out) {
     gk_marked m;
     gk_schedule schedule;
+    gk_needs needs = {out->places[GK_COL_VEGA] || out->places[GK_COL_VANNA],
+                      out->places[GK_COL_VOLGA] != 0, out->places[GK_COL_RHO] != 0};
     for (int lane = 0; lane < GK_LANES; lane++) {
         const gk_row *row = &state->rows[rows[gk_row_of_lane(lane, count)].row];
+        needs.vega |= row->is_held;
+        needs.rho |= row->is_held;
         gk_set_marked(&m, lane, row);
         schedule.lists[lane] = gk_dividends_at(state, &row->contract.terms, row->mark.ts);
     }
     gk_setup s = gk_setup_of(&m.option);
-    gk_greeks g = gk_unshifted(gk_value_by(method, &m.option, &s, &schedule, m.vol, true), &m);
+    gk_greeks g = gk_unshifted(gk_value_by(method, &m.option, &s, &schedule, m.vol, needs), &m);
     for (int lane = 0; lane < count; lane++) {
 #define X(NAME, name) gk_put_real(out, GK_COL_##NAME, rows[lane].at, GK_LANE(g.name, lane));
         GK_GREEKS(X)

@@ -226,6 +226,7 @@ bool gk_book_seal(gk_book *book) {
     for (int list = 0; list < GK_LIST_COUNT; list++) book->lists[list].count = 0;
     gk_book_heed_clock(book);
     gk_book_send_accounts(book);
+    gk_book_hold_back(book);
 
     for (int which = 0; which < GK_CARRY_COUNT; which++)
         send_curve(book, &book->curves[which], &book->market.curves[which]);
@@ -233,6 +234,7 @@ bool gk_book_seal(gk_book *book) {
     for (uint32_t i = 0; i < book->stale_underlyings.count; i++)
         send_underlying(book, GK_INDICES(book->stale_underlyings)[i]);
     plan(book);
+    gk_book_bring_back(book);
 
     gk_batch *batch = book->open;
     batch->market = book->market;

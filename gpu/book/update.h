@@ -3,6 +3,7 @@
 #define GK_BOOK_UPDATE_H
 
 #include "gpu/book/lookup.h"
+#include "gpu/math/effort.h"
 #include "gpu/math/method.h"
 
 GK_INLINE void gk_store_contract(const gk_state *state, const gk_contract_update *update) {
@@ -100,6 +101,21 @@ typedef struct {
 GK_INLINE double gk_quoted_spot(const gk_state *state, const gk_row *row) {
     return isnan(row->quote.spot) ? state->underlyings[row->contract.terms.underlying].first_price
                                   : row->quote.spot;
+}
+
+GK_INLINE gk_sketch gk_sketch_at(const gk_state *state, const gk_terms *terms, double spot,
+                                 int64_t ts) {
+    gk_sketch sketch = {terms->right == GK_PUT, spot, terms->strike, gk_years_to(terms->expiry, ts),
+                        gk_dividends_at(state, terms, ts)};
+    return sketch;
+}
+
+GK_INLINE gk_queued gk_queued_quote(const gk_state *state, uint32_t contract) {
+    const gk_row *row = &state->rows[contract];
+    gk_sketch sketch =
+        gk_sketch_at(state, &row->contract.terms, gk_quoted_spot(state, row), row->quote.ts);
+    gk_queued item = {contract, 0, gk_effort_at_quote(&sketch, row->quote.bid, row->quote.ask)};
+    return item;
 }
 
 GK_INLINE void gk_set_quoted(gk_quoted *quoted, int lane, const gk_state *state,

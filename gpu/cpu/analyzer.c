@@ -44,6 +44,11 @@ static bool fit(gk_analyzer *base, const gk_parcel *chunk, const gk_fit_work *wo
     return true;
 }
 
+static bool await(gk_analyzer *base, gk_fault *fault) {
+    (void)base, (void)fault;
+    return true;
+}
+
 static size_t progress(const gk_analyzer *base) {
     return gk_pool_progress(((const cpu_analyzer *)base)->cpu.pool);
 }
@@ -64,7 +69,7 @@ gk_analyzer *gk_cpu_analyzer_create(const gk_options *options, gk_fault *fault) 
         gk_fault_set(fault, "out of memory");
         return NULL;
     }
-    analyzer->base = (gk_analyzer){1 << 16, 1 << 16, place, stress, fit, destroy, progress};
+    analyzer->base = (gk_analyzer){1 << 16, 1 << 16, place, stress, fit, await, destroy, progress};
     if (gk_cpu_open(&analyzer->cpu, options, &info, fault)) return &analyzer->base;
     destroy(&analyzer->base);
     return NULL;

@@ -30,8 +30,8 @@ static bool grow_queues(cpu_book *book) {
     uint32_t capacity = book->capacities.contracts + book->part_rows;
     if (capacity <= queues->capacity) return true;
     free(queues->items);
-    *queues = (gk_queues){calloc(capacity, GK_METHOD_CLOSED * sizeof(gk_queued)),
-                          book->queue_counts, capacity};
+    *queues = (gk_queues){calloc(GK_QUEUES_ITEMS(capacity), sizeof(gk_queued)), book->queue_counts,
+                          capacity};
     return queues->items != NULL;
 }
 

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gpu/sort.h"
+
 static const gk_cpu paths[GK_VECTOR_AVX512 + 1] = {
     [GK_VECTOR_PORTABLE] = {&gk_cpu_kernels_portable, &gk_cpu_risk_portable},
 #ifdef __x86_64__
@@ -53,9 +55,17 @@ bool gk_cpu_open(gk_cpu *cpu, const gk_options *options, gk_backend_info *info, 
     return cpu->pool || gk_fault_set(fault, "cannot start %d threads", threads);
 }
 
+static void sort(const gk_queues *queues, gk_method method) {
+    uint32_t count = queues->counts[method];
+    if (count < 16) return;
+    gk_sort_by_effort(GK_QUEUE(*queues, method), count, GK_SPARE_QUEUES(*queues));
+    memcpy(GK_QUEUE(*queues, method), GK_SPARE_QUEUES(*queues), count * sizeof(gk_queued));
+}
+
 void gk_cpu_run_queues(const gk_cpu *cpu, gk_task *task, const void *context,
                        const gk_queues *queues, gk_method *method) {
     for (*method = GK_METHOD_FREE_GRID; *method < GK_METHOD_CLOSED; ++*method) {
+        sort(queues, *method);
         gk_pool_run(cpu->pool, task, context, queues->counts[*method],
                     *method == GK_METHOD_BOUNDARY ? 32 : 8);
         queues->counts[*method] = 0;

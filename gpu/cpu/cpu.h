@@ -14,7 +14,8 @@ typedef struct {
 /* Picks the vector path, starts the threads, and describes both in `info`. */
 bool gk_cpu_open(gk_cpu *cpu, const gk_options *options, gk_backend_info *info, gk_fault *fault);
 
-/* Runs `task` over each queue and empties it. `*method`, within `context`, tells the task which. */
+/* Sorts each queue, runs `task` over it and empties it. `*method`, within `context`, tells the task
+ * which. */
 void gk_cpu_run_queues(const gk_cpu *cpu, gk_task *task, const void *context,
                        const gk_queues *queues, gk_method *method);
 

@@ -24,9 +24,11 @@ static void price(const void *context, size_t first, size_t end) {
     for (size_t row = first; row < end; row += GK_LANES) {
         int count = lanes_for(end - row);
         real verdict = gk_job_rows(&job, GK_METHOD_CLOSED, (gk_job_lanes){NULL, row, count});
-        for (int lane = 0; (job.style || job.dividend_starts) && lane < count; lane++)
-            sort_in(&sorted, gk_method_left(gk_job_method(&job, row + lane), verdict[lane]),
-                    (uint32_t)row + lane, 0);
+        for (int lane = 0; (job.style || job.dividend_starts) && lane < count; lane++) {
+            gk_method method = gk_method_left(gk_job_method(&job, row + lane), verdict[lane]);
+            if (method != GK_METHOD_CLOSED)
+                sort_in(&sorted, method, gk_job_queued(&job, (uint32_t)row + lane));
+        }
     }
     enqueue(&sorted, &work->queues);
 }
@@ -58,7 +60,9 @@ static void invert(const gk_cpu_work *work, const uint32_t *contracts, size_t co
             methods[lane] = gk_quote_method(state, rows[lane].row);
         }
         gk_invert_rows(state, GK_METHOD_CLOSED, rows, lanes, methods);
-        for (int lane = 0; lane < lanes; lane++) sort_in(&sorted, methods[lane], rows[lane].row, 0);
+        for (int lane = 0; lane < lanes; lane++)
+            if (methods[lane] != GK_METHOD_CLOSED)
+                sort_in(&sorted, methods[lane], gk_queued_quote(state, rows[lane].row));
     }
     enqueue(&sorted, &work->queues);
 }
@@ -123,6 +127,7 @@ static void mark(const void *context, size_t first, size_t end) {
 
 static void value(const void *context, size_t first, size_t end) {
     const gk_cpu_work *work = context;
+    const gk_state *state = &work->state;
     const gk_output output = work->output;
     const uint32_t *offsets = &work->offsets[first / GK_CPU_GRAIN];
     uint32_t count = offsets[1] - offsets[0];
@@ -131,11 +136,14 @@ static void value(const void *context, size_t first, size_t end) {
     for (uint32_t i = 0; i < count; i += GK_LANES) {
         const uint32_t *contracts = work->chosen + first + i;
         int lanes = lanes_for(count - i);
-        real verdict = gk_value_rows(&work->state, contracts, lanes, &output, offsets[0] + i);
-        for (int lane = 0; work->state.market.has_queues && lane < lanes; lane++)
-            sort_in(&sorted,
-                    gk_method_left(gk_mark_method(&work->state, contracts[lane]), verdict[lane]),
-                    contracts[lane], offsets[0] + i + lane);
+        real verdict = gk_value_rows(state, contracts, lanes, &output, offsets[0] + i);
+        for (int lane = 0; state->market.has_queues && lane < lanes; lane++) {
+            gk_method method =
+                gk_method_left(gk_mark_method(state, contracts[lane]), verdict[lane]);
+            if (method != GK_METHOD_CLOSED)
+                sort_in(&sorted, method,
+                        gk_queued_mark(state, contracts[lane], offsets[0] + i + lane));
+        }
     }
     (void)end;
     enqueue(&sorted, &work->queues);

@@ -19,9 +19,8 @@ static inline void start_sorting(sorter *sorted) {
     memset(sorted->counts, 0, sizeof sorted->counts);
 }
 
-static inline void sort_in(sorter *sorted, gk_method method, uint32_t row, uint32_t at) {
-    if (method != GK_METHOD_CLOSED)
-        sorted->rows[method][sorted->counts[method]++] = (gk_queued){row, at};
+static inline void sort_in(sorter *sorted, gk_method method, gk_queued item) {
+    sorted->rows[method][sorted->counts[method]++] = item;
 }
 
 static inline void enqueue(const sorter *sorted, const gk_queues *queues) {

@@ -7,7 +7,7 @@ enum { CHUNK_ROWS = 1 << 18 };
 typedef struct {
     gk_pricer base;
     gk_cpu cpu;
-    gk_queued queued[GK_METHOD_CLOSED * CHUNK_ROWS];
+    gk_queued queued[GK_QUEUES_ITEMS(CHUNK_ROWS)];
 } cpu_pricer;
 
 static bool run(gk_pricer *base, const gk_price_job *job, gk_fault *fault) {

@@ -40,7 +40,7 @@ static void appraise(const void *context, size_t first, size_t end) {
         if (!gk_needs_appraisal(&work->state, contracts[i])) continue;
         gk_method method = gk_mark_method(&work->state, contracts[i]);
         if (method == GK_METHOD_CLOSED) closed[count++].row = contracts[i];
-        sort_in(&sorted, method, contracts[i], 0);
+        else sort_in(&sorted, method, gk_queued_mark(&work->state, contracts[i], 0));
     }
     for (size_t i = 0; i < count; i += GK_LANES)
         gk_appraise_rows(&work->state, closed + i, lanes_for(count - i), true);

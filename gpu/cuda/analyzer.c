@@ -55,7 +55,6 @@ static bool end(const cuda_analyzer *analyzer, const gk_parcel *chunk, const cha
     cudaMemcpyAsync(chunk->host_out, chunk->out, chunk->out_bytes, cudaMemcpyDeviceToHost,
                     stream_of(analyzer));
     cudaEventRecord(analyzer->done, stream_of(analyzer));
-    cudaEventSynchronize(analyzer->done);
     return gk_device_check(doing, fault);
 }
 
@@ -73,6 +72,11 @@ static bool fit(gk_analyzer *base, const gk_parcel *chunk, const gk_fit_work *wo
     return end(analyzer, chunk, "to fit smiles", fault);
 }
 
+static bool await(gk_analyzer *base, gk_fault *fault) {
+    cudaEventSynchronize(((cuda_analyzer *)base)->done);
+    return gk_device_check("in scenarios or smiles", fault);
+}
+
 static void destroy(gk_analyzer *base) {
     cuda_analyzer *analyzer = (cuda_analyzer *)base;
     gk_device_drain(&analyzer->device);
@@ -86,7 +90,7 @@ static void destroy(gk_analyzer *base) {
 static bool prepare(cuda_analyzer *analyzer, gk_options options, gk_fault *fault) {
     gk_backend_info info;
     options.one_stream = true;
-    analyzer->base = (gk_analyzer){1 << 23, 1 << 20, place, stress, fit, destroy};
+    analyzer->base = (gk_analyzer){1 << 23, 1 << 20, place, stress, fit, await, destroy};
     if (!gk_device_open(&analyzer->device, &options, false, &info, fault)) return false;
     /* Its thread sleeps through the wait. */
     cudaEventCreateWithFlags(&analyzer->done, cudaEventDisableTiming | cudaEventBlockingSync);

@@ -87,7 +87,7 @@ static void make_room(cuda_book *book, const gk_batch *batch) {
     if (queues->capacity < book->capacities.contracts) {
         queues->capacity = book->capacities.contracts;
         queues->items = regrow(book, GK_STAGE_COMPUTE, queues->items, 0,
-                               (size_t)queues->capacity * GK_METHOD_CLOSED * sizeof(gk_queued));
+                               GK_QUEUES_ITEMS(queues->capacity) * sizeof(gk_queued));
     }
     gk_device_fit(&book->series, book->device.streams[GK_STAGE_COMPUTE],
                   gk_batch_series_bytes(batch));
@@ -233,6 +233,8 @@ static bool start(gk_backend *base, const gk_part *part, unsigned slot, gk_fault
     if (!s->is_mapped) work.output.cells = s->on_device;
     cudaStream_t stream = begin(book, GK_STAGE_COMPUTE);
     gk_cuda_revalue(stream, &book->state, &work);
+    if (book->state.market.has_queues)
+        work.queues = gk_cuda_sort(stream, s->queues, work.rows.rows);
     end(book, GK_STAGE_COMPUTE);
     if (book->state.market.has_queues) {
         if (s->side_stream && !s->is_mapped) {
@@ -370,7 +372,7 @@ static bool prepare(cuda_book *book, const gk_options *options, gk_fault *fault)
         s->done = gk_device_event();
         s->progress = ARRIVED;
         s->queues = gk_device_queues(&book->device, options->part_rows);
-        if (!options->one_stream) s->side_stream = gk_device_stream(&book->device);
+        if (!options->one_stream) s->side_stream = gk_device_side_stream(&book->device);
     }
     book->quote_queues = gk_device_queues(&book->device, 0);
     cudaMalloc((void **)&book->chosen, options->part_rows * sizeof(uint32_t));

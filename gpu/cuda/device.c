@@ -46,6 +46,13 @@ bool gk_gpu_describe(int gpu, gk_gpu_info *info, gk_fault *fault) {
     return true;
 }
 
+/* A greater number is less urgent, and one out of range counts as the nearest within it. */
+static cudaStream_t stream_at(int priority) {
+    cudaStream_t stream = NULL;
+    cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority);
+    return stream;
+}
+
 bool gk_device_open(gk_device *device, const gk_options *options, bool is_urgent,
                     gk_backend_info *info, gk_fault *fault) {
     gk_gpu_info gpu = {0};
@@ -61,14 +68,14 @@ bool gk_device_open(gk_device *device, const gk_options *options, bool is_urgent
     device->gpu = options->gpu;
     device->multiprocessors = gpu.multiprocessors;
     if (cudaSetDevice(device->gpu) == cudaSuccess && gk_cuda_load_kernels() == cudaSuccess &&
-        gk_cuda_load_queued_kernels() == cudaSuccess)
+        gk_cuda_load_queued_kernels() == cudaSuccess && gk_cuda_load_sort_kernels() == cudaSuccess)
         gk_cuda_load_risk_kernels();
     if (!gk_device_check("to start", fault)) return false;
     cudaDeviceGetStreamPriorityRange(&lowest, &highest);
     device->priority = is_urgent ? highest : lowest;
     for (int stage = 0; stage < GK_STAGE_COUNT; stage++)
         device->streams[stage] =
-            stage > 0 && options->one_stream ? device->streams[0] : gk_device_stream(device);
+            stage > 0 && options->one_stream ? device->streams[0] : stream_at(device->priority);
     device->handover = gk_device_event();
     return gk_device_check("to make streams", fault);
 }
@@ -88,10 +95,8 @@ void gk_device_close(gk_device *device) {
     cudaGetLastError();
 }
 
-cudaStream_t gk_device_stream(const gk_device *device) {
-    cudaStream_t stream = NULL;
-    cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, device->priority);
-    return stream;
+cudaStream_t gk_device_side_stream(const gk_device *device) {
+    return stream_at(device->priority + 1);
 }
 
 void gk_device_end_stream(cudaStream_t stream) {
@@ -103,12 +108,11 @@ void gk_device_end_stream(cudaStream_t stream) {
 gk_queues gk_device_queues(const gk_device *device, uint32_t capacity) {
     cudaStream_t stream = device->streams[GK_STAGE_COMPUTE];
     gk_queues queues = {NULL, NULL, capacity};
-    size_t count_bytes = GK_METHOD_CLOSED * sizeof *queues.counts;
     if (capacity)
-        cudaMallocAsync((void **)&queues.items,
-                        (size_t)capacity * GK_METHOD_CLOSED * sizeof(gk_queued), stream);
-    if (cudaMallocAsync((void **)&queues.counts, count_bytes, stream) == cudaSuccess)
-        cudaMemsetAsync(queues.counts, 0, count_bytes, stream);
+        cudaMallocAsync((void **)&queues.items, GK_QUEUES_ITEMS(capacity) * sizeof(gk_queued),
+                        stream);
+    if (cudaMallocAsync((void **)&queues.counts, GK_CUDA_COUNT_BYTES, stream) == cudaSuccess)
+        cudaMemsetAsync(queues.counts, 0, GK_CUDA_COUNT_BYTES, stream);
     return queues;
 }
 

@@ -26,8 +26,9 @@ void gk_device_close(gk_device *device);
 /* Whether every call that this thread has made since the last check worked. */
 bool gk_device_check(const char *doing, gk_fault *fault);
 
-/* One more stream. Ending one waits for it, and takes NULL. */
-cudaStream_t gk_device_stream(const gk_device *device);
+/* One more stream, whose long kernels give way to those of the stages. Ending one waits for it, and
+ * takes NULL. */
+cudaStream_t gk_device_side_stream(const gk_device *device);
 void gk_device_end_stream(cudaStream_t stream);
 
 /* Empty queues, in the compute stream's order. */

@@ -7,7 +7,7 @@ bool gk_cuda_keep(gk_cuda_keepsake *keepsake, const gk_device *device, const gk_
     size_t count = batch->sizes.contracts;
     size_t series_bytes = gk_batch_series_bytes(batch);
     if (!keepsake->made) keepsake->made = gk_device_event();
-    if (!keepsake->stream) keepsake->stream = gk_device_stream(device);
+    if (!keepsake->stream) keepsake->stream = gk_device_side_stream(device);
     gk_device_fit(&blocks[GK_KEPT_ROWS], stream, count * sizeof(gk_holding));
     gk_device_fit(&blocks[GK_KEPT_SERIES], stream, series_bytes);
     if (!gk_device_check("to make room for a checkpoint", fault)) return false;

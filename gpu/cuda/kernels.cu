@@ -6,19 +6,19 @@
 
 KERNEL price(const gk_price_job job, const gk_queues queues) {
     gk_job_lanes lanes = {NULL, thread_index(), 1};
-    gk_queued item = {thread_index(), 0};
     if (thread_index() >= job.rows) return;
     real verdict = gk_job_rows(&job, GK_METHOD_CLOSED, lanes);
-    if (job.style || job.dividend_starts)
-        enqueue(&queues, gk_method_left(gk_job_method(&job, item.row), verdict), item);
+    if (!job.style && !job.dividend_starts) return;
+    gk_method method = gk_method_left(gk_job_method(&job, thread_index()), verdict);
+    if (method != GK_METHOD_CLOSED) enqueue(&queues, method, gk_job_queued(&job, thread_index()));
 }
 
 GK_INLINE void invert_or_enqueue(const gk_state *state, const gk_queues *queues,
                                  uint32_t contract) {
-    gk_queued item = {contract, 0};
+    gk_queued item = {contract, 0, 0};
     gk_method method = gk_quote_method(state, contract);
     gk_invert_rows(state, GK_METHOD_CLOSED, &item, 1, &method);
-    enqueue(queues, method, item);
+    if (method != GK_METHOD_CLOSED) enqueue(queues, method, gk_queued_quote(state, contract));
 }
 
 KERNEL store(const gk_state state, const gk_updates updates) {
@@ -84,9 +84,12 @@ KERNEL value(const gk_state state, const gk_cuda_part part) {
     uint32_t count = part.block_counts[blockIdx.x];
     if (blockIdx.x == gridDim.x - 1 && threadIdx.x == 0) *part.total = first + count;
     if (threadIdx.x >= count) return;
-    gk_queued item = {part.chosen[thread_index()], first + threadIdx.x};
-    real verdict = gk_value_rows(&state, &item.row, 1, &part.output, item.at);
-    enqueue(&part.queues, gk_method_left(gk_mark_method(&state, item.row), verdict), item);
+    uint32_t contract = part.chosen[thread_index()];
+    uint32_t at = first + threadIdx.x;
+    real verdict = gk_value_rows(&state, &contract, 1, &part.output, at);
+    gk_method method = gk_method_left(gk_mark_method(&state, contract), verdict);
+    if (method != GK_METHOD_CLOSED)
+        enqueue(&part.queues, method, gk_queued_mark(&state, contract, at));
 }
 
 cudaError_t gk_cuda_load_kernels(void) {

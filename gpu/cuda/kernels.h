@@ -19,6 +19,7 @@ extern "C" {
 cudaError_t gk_cuda_load_kernels(void);
 cudaError_t gk_cuda_load_queued_kernels(void);
 cudaError_t gk_cuda_load_risk_kernels(void);
+cudaError_t gk_cuda_load_sort_kernels(void);
 
 static inline cudaError_t gk_cuda_load(const void *const *kernels) {
     struct cudaFuncAttributes attributes;
@@ -27,6 +28,12 @@ static inline cudaError_t gk_cuda_load(const void *const *kernels) {
         error = cudaFuncGetAttributes(&attributes, *kernels);
     return error;
 }
+
+/* On the GPU the queues' counts are followed by two for each class of each queue, to sort by. */
+#define GK_CUDA_COUNT_BYTES (sizeof(uint32_t) * GK_METHOD_CLOSED * (1 + 2 * GK_EFFORTS))
+
+/* Returns the queues as they are to be run, which is sorted if they may hold many rows. */
+gk_queues gk_cuda_sort(cudaStream_t stream, gk_queues queues, uint32_t most);
 
 /* Stages that take queues leave in them the rows that are not in closed form. A `queued` stage then
  * does those, of which there are at most `most`, and empties the queues. */
@@ -62,6 +69,8 @@ typedef struct {
 
 /* Marks the part's rows, and values those taken into the output, in their order. */
 void gk_cuda_revalue(cudaStream_t stream, const gk_state *state, const gk_cuda_part *part);
+
+/* Unlike the other such stages, it leaves gk_cuda_sort to its caller. */
 void gk_cuda_value_queued(cudaStream_t stream, const gk_state *state, const gk_cuda_part *part);
 
 void gk_cuda_parity(cudaStream_t stream, const gk_state *state, const gk_parity_task *tasks,

@@ -22,10 +22,9 @@ GK_INLINE uint32_t contract_at(const gk_state *state, gk_cuda_rows rows, uint32_
     return gk_member_of(state, gk_span_of(rows.spans, rows.span_count, row), row);
 }
 
-/* The lanes of a warp that join one queue do so together, and in their order. */
+/* The lanes of a warp that join one queue do so together, and in their order. `method` has one. */
 GK_INLINE void enqueue(const gk_queues *queues, gk_method method, gk_queued item) {
     uint32_t peers = __match_any_sync(__activemask(), method);
-    if (method == GK_METHOD_CLOSED) return;
     uint32_t first = 0;
     if (rank_in(peers) == 0) first = atomicAdd(&queues->counts[method], __popc(peers));
     GK_QUEUE(*queues, method)[__shfl_sync(peers, first, __ffs(peers) - 1) + rank_in(peers)] = item;

@@ -4,17 +4,23 @@
 #include "gpu/book/revalue.h"
 #include "gpu/math/job.h"
 
-/* Small blocks, since a block holds its registers until its slowest thread is done. */
-#define THREADS 32
-
-#define BOUNDARY_KERNEL static __global__ __launch_bounds__(THREADS, 12) void
-#define GRID_KERNEL static __global__ __launch_bounds__(THREADS, 8) void
+#ifndef BW
+#define BW 2
+#endif
+#ifndef BT
+#define BT 256
+#endif
+#ifndef GT
+#define GT 128
+#endif
+#define BOUNDARY_KERNEL static __global__ __launch_bounds__(BT, BW) void
+#define GRID_KERNEL static __global__ __launch_bounds__(GT, 256 / GT) void
 
 /* NULL if the queue is not that long. The two lattice queues share a kernel, the slower one first.
  */
 GK_INLINE const gk_queued *item_of(const gk_queues *queues, gk_method method) {
     uint32_t queue = method == GK_METHOD_BOUNDARY ? (uint32_t)method : blockIdx.y;
-    uint32_t index = blockIdx.x * THREADS + threadIdx.x;
+    uint32_t index = blockIdx.x * blockDim.x + threadIdx.x;
     return index < queues->counts[queue] ? GK_QUEUE(*queues, queue) + index : NULL;
 }
 
@@ -57,13 +63,13 @@ GRID_KERNEL value_by_grid(const gk_state state, const gk_cuda_part part) {
     value_by(GK_METHOD_GRID, &state, &part);
 }
 
-#define RUN_QUEUES(stage, most, queues, stream, ...)                                            \
-    do {                                                                                        \
-        unsigned blocks = (unsigned)(((size_t)(most) + THREADS - 1) / THREADS);                 \
-        if (blocks == 0) break;                                                                 \
-        stage##_by_grid<<<dim3(blocks, GK_METHOD_BOUNDARY), THREADS, 0, stream>>>(__VA_ARGS__); \
-        stage##_by_boundary<<<blocks, THREADS, 0, stream>>>(__VA_ARGS__);                       \
-        cudaMemsetAsync((queues).counts, 0, GK_METHOD_CLOSED * sizeof(uint32_t), stream);       \
+#define RUN_QUEUES(stage, most, queues, stream, ...)                                          \
+    do {                                                                                      \
+        if ((most) == 0) break;                                                               \
+        stage##_by_grid<<<dim3(((most) + GT - 1) / GT, GK_METHOD_BOUNDARY), GT, 0, stream>>>( \
+            __VA_ARGS__);                                                                     \
+        stage##_by_boundary<<<((most) + BT - 1) / BT, BT, 0, stream>>>(__VA_ARGS__);          \
+        cudaMemsetAsync((queues).counts, 0, GK_CUDA_COUNT_BYTES, stream);                     \
     } while (0)
 
 cudaError_t gk_cuda_load_queued_kernels(void) {
@@ -78,12 +84,15 @@ cudaError_t gk_cuda_load_queued_kernels(void) {
 }
 
 void gk_cuda_price_queued(cudaStream_t stream, const gk_price_job *job, gk_queues queues) {
+    queues = gk_cuda_sort(stream, queues, (uint32_t)job->rows);
     RUN_QUEUES(price, job->rows, queues, stream, *job, queues);
 }
 
 void gk_cuda_invert_queued(cudaStream_t stream, const gk_state *state, gk_queues queues,
                            uint32_t most) {
-    if (state->market.has_queues) RUN_QUEUES(invert, most, queues, stream, *state, queues);
+    if (!state->market.has_queues) return;
+    queues = gk_cuda_sort(stream, queues, most);
+    RUN_QUEUES(invert, most, queues, stream, *state, queues);
 }
 
 void gk_cuda_value_queued(cudaStream_t stream, const gk_state *state, const gk_cuda_part *part) {

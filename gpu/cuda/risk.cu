@@ -40,11 +40,11 @@ KERNEL lend_yield(const gk_state state, const gk_parity_task *tasks, uint32_t co
 
 KERNEL appraise(const gk_state state, const gk_cuda_rows rows, const gk_queues queues) {
     if (thread_index() >= rows.rows) return;
-    gk_queued item = {contract_at(&state, rows, thread_index()), 0};
+    gk_queued item = {contract_at(&state, rows, thread_index()), 0, 0};
     if (!gk_needs_appraisal(&state, item.row)) return;
     gk_method method = gk_mark_method(&state, item.row);
     if (method == GK_METHOD_CLOSED) gk_appraise_rows(&state, &item, 1, true);
-    enqueue(&queues, method, item);
+    else enqueue(&queues, method, gk_queued_mark(&state, item.row, 0));
 }
 
 SLOW_KERNEL(8) appraise_queued(const gk_state state, const gk_queues queues) {
@@ -74,9 +74,10 @@ void gk_cuda_appraise(cudaStream_t stream, const gk_state *state, gk_cuda_rows r
                       gk_queues queues) {
     LAUNCH(appraise, rows.rows, stream, *state, rows, queues);
     if (rows.rows == 0 || !state->market.has_queues) return;
+    queues = gk_cuda_sort(stream, queues, rows.rows);
     appraise_queued<<<dim3(warps_for(rows.rows), GK_METHOD_CLOSED), WARP, 0, stream>>>(*state,
                                                                                        queues);
-    cudaMemsetAsync(queues.counts, 0, GK_METHOD_CLOSED * sizeof(uint32_t), stream);
+    cudaMemsetAsync(queues.counts, 0, GK_CUDA_COUNT_BYTES, stream);
 }
 
 void gk_cuda_report(cudaStream_t stream, const gk_state *state, const gk_range *bundles,
@@ -87,30 +88,35 @@ void gk_cuda_report(cudaStream_t stream, const gk_state *state, const gk_range *
 /* ---- An analyzer ----
  *
  * A stream's priority only decides whose block starts next, and these blocks run for long. So there
- * are too few of them to take all of a multiprocessor's registers, and each strides over the work.
+ * are too few of them to take all of the GPU, and each strides over the work. */
+
+/* A block of scenarios has all the registers of a multiprocessor, and an eighth of those get none.
  */
+enum { STRESS_WARPS = 16, GRID_STRESS_WARPS = 8, SPARED_SHARE = 8, FIT_WARPS_BESIDE_TICKS = 8 };
 
-enum { WARPS_BESIDE_TICKS = 8, GRID_WARPS_BESIDE_TICKS = 4 };
+#define STRESS_KERNEL(warps) static __global__ __launch_bounds__((warps)*WARP, 1) void
 
+/* Neighbouring warps take the same legs, so that they run the same code at about the same time. */
 GK_INLINE void stress_by(gk_way way, const gk_stress_work *work) {
     uint32_t legs = work->ways[way].count;
-    uint32_t groups = (legs + WARP - 1) / WARP;
-    for (uint32_t item = blockIdx.x; item < groups * GK_STRESS_LINES(work, way);
-         item += gridDim.x) {
-        uint32_t leg = item % groups * WARP + threadIdx.x;
-        if (leg < legs) gk_stress_line(work, way, leg, 1, item / groups);
+    uint32_t lines = GK_STRESS_LINES(work, way);
+    uint32_t items = (legs + WARP - 1) / WARP * lines;
+    for (uint32_t item = (blockIdx.x * blockDim.x + threadIdx.x) / WARP; item < items;
+         item += gridDim.x * blockDim.x / WARP) {
+        uint32_t leg = item / lines * WARP + threadIdx.x % WARP;
+        if (leg < legs) gk_stress_line(work, way, leg, 1, item % lines);
     }
 }
 
-SLOW_KERNEL(8) stress_any(const gk_stress_work work) {
+STRESS_KERNEL(GRID_STRESS_WARPS) stress_any(const gk_stress_work work) {
     stress_by(GK_WAY_ANY, &work);
 }
 
-SLOW_KERNEL(16) stress_by_boundary(const gk_stress_work work) {
+STRESS_KERNEL(STRESS_WARPS) stress_by_boundary(const gk_stress_work work) {
     stress_by(GK_WAY_BOUNDARY, &work);
 }
 
-SLOW_KERNEL(16) stress_closed(const gk_stress_work work) {
+STRESS_KERNEL(STRESS_WARPS) stress_closed(const gk_stress_work work) {
     stress_by(GK_WAY_CLOSED, &work);
 }
 
@@ -125,16 +131,18 @@ SLOW_KERNEL(16) fit(const gk_fit_work work) {
 }
 
 void gk_cuda_stress(cudaStream_t stream, const gk_stress_work *work, unsigned multiprocessors) {
-    unsigned blocks = multiprocessors * WARPS_BESIDE_TICKS;
+    unsigned blocks = multiprocessors - (multiprocessors + SPARED_SHARE - 2) / SPARED_SHARE;
     if (work->ways[GK_WAY_ANY].count)
-        stress_any<<<multiprocessors * GRID_WARPS_BESIDE_TICKS, WARP, 0, stream>>>(*work);
-    if (work->ways[GK_WAY_BOUNDARY].count) stress_by_boundary<<<blocks, WARP, 0, stream>>>(*work);
-    if (work->ways[GK_WAY_CLOSED].count) stress_closed<<<blocks, WARP, 0, stream>>>(*work);
+        stress_any<<<blocks, GRID_STRESS_WARPS * WARP, 0, stream>>>(*work);
+    if (work->ways[GK_WAY_BOUNDARY].count)
+        stress_by_boundary<<<blocks, STRESS_WARPS * WARP, 0, stream>>>(*work);
+    if (work->ways[GK_WAY_CLOSED].count)
+        stress_closed<<<blocks, STRESS_WARPS * WARP, 0, stream>>>(*work);
     LAUNCH(sum, (size_t)work->bundle_count * work->cell_count, stream, *work);
 }
 
 void gk_cuda_fit(cudaStream_t stream, const gk_fit_work *work, unsigned multiprocessors) {
-    unsigned blocks = multiprocessors * WARPS_BESIDE_TICKS;
+    unsigned blocks = multiprocessors * FIT_WARPS_BESIDE_TICKS;
     fit<<<blocks, WARP, 0, stream>>>(*work);
 }
 

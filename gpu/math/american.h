@@ -75,21 +75,44 @@ typedef struct {
     gk_boundary boundary; /* without its slopes */
 } gk_frontier;
 
-/* `shape` holds the depths over their guesses: 1 at first, and then as the last call left it. Only
- * the lanes of `wanted` mean anything. */
+/* What the vols tried so far for one option leave to the next. */
+typedef struct {
+    real shape[GK_NODES]; /* the depths over their guesses, */
+    real vol, error;      /* as last solved for this vol, and to this relative error */
+    real tolerance;       /* of the next */
+} gk_trail;
+
+/* The tolerance for a price that is to agree with the one that comes with Greeks. */
+#define GK_FINE_BOUNDARY 1e-7
+
+GK_INLINE void gk_start_trail(gk_trail *trail, double tolerance) {
+    for (int i = 0; i < GK_NODES; i++) trail->shape[i] = gk_splat(1.0);
+    trail->vol = trail->error = gk_splat(1.0);
+    trail->tolerance = gk_splat(tolerance);
+}
+
+/* Only the lanes of `wanted` mean anything. The shape changes so slowly with vol that the last one
+ * often serves as it is. */
 GK_INLINE void gk_find_frontier(gk_frontier *at, const gk_option *o, const gk_setup *s, real vol,
-                                mask wanted, real *shape) {
+                                mask wanted, gk_trail *trail) {
     at->put = gk_put_of(o, s, vol);
     at->frame = gk_frame_of(&at->put);
     real guesses[GK_NODES];
     GK_ROLLED
     for (int i = 0; i < GK_NODES; i++) {
         guesses[i] = gk_guess_depth(&at->put, &at->frame, i);
-        at->depths[i] = guesses[i] * shape[i];
+        at->depths[i] = guesses[i] * trail->shape[i];
     }
-    gk_boundary_solve(&at->put, &at->frame, wanted, 1e-3, at->depths);
-    for (int i = 0; i < GK_NODES; i++)
-        shape[i] = gk_pick(wanted, at->depths[i] / guesses[i], shape[i]);
+    real moved = gk_abs(vol - trail->vol) * gk_quick_inverse(gk_min(vol, trail->vol));
+    wanted &= gk_fma(0.03, moved, trail->error) > trail->tolerance;
+    if (gk_any(wanted)) {
+        real error = gk_boundary_solve(&at->put, &at->frame, wanted, trail->tolerance, at->depths);
+        trail->error = gk_pick(wanted, error, trail->error);
+        trail->vol = gk_pick(wanted, vol, trail->vol);
+        for (int i = 0; i < GK_NODES; i++)
+            trail->shape[i] =
+                gk_pick(wanted, at->depths[i] * gk_quick_inverse(guesses[i]), trail->shape[i]);
+    }
     gk_to_polynomial(at->depths, at->boundary.depth);
 }
 
@@ -110,33 +133,38 @@ GK_INLINE real gk_price_beyond(const gk_frontier *at, const gk_option *o, real e
     return gk_pick(gap > 0.0, gk_max(price, gk_exercise_value(o)), gk_exercise_value(o));
 }
 
-/* For trying one vol after another, with `shape` and `wanted` as for gk_find_frontier. */
+/* For trying one vol after another, with `wanted` as for gk_find_frontier. The less of the time
+ * value that early exercise makes up, the less the next boundary's error can move an implied vol.
+ */
 GK_OUTLINE real gk_american_price(const gk_option *o, const gk_setup *s, real vol, mask wanted,
-                                  real *shape) {
+                                  gk_trail *trail) {
     gk_frontier frontier;
-    gk_find_frontier(&frontier, o, s, vol, wanted, shape);
-    return gk_price_beyond(&frontier, o, gk_european_price(o, s, vol), wanted);
+    gk_find_frontier(&frontier, o, s, vol, wanted, trail);
+    real european = gk_european_price(o, s, vol);
+    real price = gk_price_beyond(&frontier, o, european, wanted);
+    real slack = (price - gk_max(gk_exercise_value(o), 0.0)) / (price - european);
+    trail->tolerance = gk_pick(wanted, gk_clamp(1e-6 * slack, 1e-6, 1e-3), trail->tolerance);
+    return price;
 }
 
-/* Solves for the depths, and gives them and their derivatives as polynomials. */
+/* Takes a last step from depths that are nearly right, and gives them and their derivatives as
+ * polynomials. */
 GK_INLINE void gk_boundary_of(const gk_put *p, const gk_frame *f, real *depths,
-                              gk_boundary *boundary) {
+                              gk_boundary *boundary, bool with_volga) {
     const double nudge = 1e-4;
-    GK_ROLLED
-    for (int i = 0; i < GK_NODES; i++) depths[i] = gk_guess_depth(p, f, i);
-    gk_boundary_solve(p, f, p->vol > 0.0, 2e-2, depths);
-
     gk_shifts here, there;
     gk_put dearer = *p;
     real moved[GK_NODES];
     gk_boundary_slopes(p, f, depths, &here);
     dearer.vol *= 1 + nudge;
     for (int i = 0; i < GK_NODES; i++) moved[i] = gk_fma(nudge, here.by[GK_BY_VOL][i], depths[i]);
-    gk_boundary_slopes(&dearer, f, moved, &there);
+    if (with_volga) gk_boundary_slopes(&dearer, f, moved, &there);
     for (int i = 0; i < GK_NODES; i++) {
         depths[i] += here.by[GK_BY_STEP][i];
-        here.by[GK_BY_VOL_TWICE][i] =
-            gk_fma(there.by[GK_BY_VOL][i], 1 / (1 + nudge), -here.by[GK_BY_VOL][i]) * (1 / nudge);
+        if (with_volga)
+            here.by[GK_BY_VOL_TWICE][i] =
+                gk_fma(there.by[GK_BY_VOL][i], 1 / (1 + nudge), -here.by[GK_BY_VOL][i]) *
+                (1 / nudge);
     }
     gk_to_polynomial(depths, boundary->depth);
     GK_ROLLED
@@ -144,13 +172,22 @@ GK_INLINE void gk_boundary_of(const gk_put *p, const gk_frame *f, real *depths,
 }
 
 /* Garbage unless gk_vol_is_valid. */
-GK_INLINE gk_greeks gk_american(const gk_option *o, const gk_setup *s, real vol,
-                                gk_greeks european) {
+GK_INLINE gk_greeks gk_american(const gk_option *o, const gk_setup *s, real vol, gk_greeks european,
+                                bool with_volga) {
     gk_put p = gk_put_of(o, s, vol);
     gk_frame f = gk_frame_of(&p);
     gk_boundary boundary;
     real depths[GK_NODES];
-    gk_boundary_of(&p, &f, depths, &boundary);
+    GK_ROLLED
+    for (int i = 0; i < GK_NODES; i++) depths[i] = gk_guess_depth(&p, &f, i);
+    gk_boundary_solve(&p, &f, p.vol > 0.0, gk_splat(4e-4), depths);
+    /* The last step moves the boundary by far less than this. */
+    mask is_deep = gk_gap_of(o, &f, depths) < -0.05 * depths[GK_NODES - 1];
+    gk_greeks g = european;
+    gk_exercise(&g, o, is_deep);
+    if (!gk_any(gk_not(is_deep))) return g;
+
+    gk_boundary_of(&p, &f, depths, &boundary, with_volga);
     real gap = gk_gap_of(o, &f, depths);
     real used_gap = gk_max(gap, gk_least_gap(&p, &f));
     gk_slopes e = gk_premium(&p, &f, &boundary, used_gap, true);
@@ -162,7 +199,6 @@ GK_INLINE gk_greeks gk_american(const gk_option *o, const gk_setup *s, real vol,
     real unit = gk_pick(is_call, o->spot, o->strike);
     real per_spot = unit / o->spot;
     real per_point = 0.01 / p.vol;
-    gk_greeks g = european;
     g.price = gk_fma(unit, gk_max(e.value, 0.0), g.price);
     g.delta += per_spot * gk_pick(is_call, e.value - e.x, e.x);
     g.gamma += per_spot * (e.xx - e.x) / o->spot;
@@ -173,7 +209,7 @@ GK_INLINE gk_greeks gk_american(const gk_option *o, const gk_setup *s, real vol,
     g.theta -= (1.0 / 365) * unit * e.years;
     g.charm -= (1.0 / 365) * per_spot * gk_pick(is_call, e.years - e.years_x, e.years_x);
     g.price = gk_max(g.price, gk_exercise_value(o));
-    gk_exercise(&g, o, gap <= 0.0);
+    gk_exercise(&g, o, is_deep | (gap <= 0.0));
     return g;
 }
 

@@ -6,7 +6,7 @@
 #include "gpu/math/method.h"
 
 typedef enum {
-    GK_WISH_GREEKS,
+    GK_WISH_GREEKS,      /* but for volga */
     GK_WISH_PRICE,       /* the same one as with Greeks */
     GK_WISH_TRIAL_PRICE, /* the quicker one by which implied vols are found */
 } gk_wish;
@@ -26,11 +26,11 @@ GK_INLINE real gk_methods_of(const gk_option *o, const gk_setup *s, const gk_sch
 }
 
 GK_INLINE real gk_trial_price(const gk_option *given, real vol, mask wanted) {
-    real shape[GK_NODES];
-    for (int i = 0; i < GK_NODES; i++) shape[i] = gk_splat(1.0);
+    gk_trail trail;
+    gk_start_trail(&trail, GK_FINE_BOUNDARY);
     gk_option o = gk_made_safe(given, wanted);
     gk_setup s = gk_setup_of(&o);
-    return gk_american_price(&o, &s, gk_pick(wanted, vol, 0.2), wanted, shape);
+    return gk_american_price(&o, &s, gk_pick(wanted, vol, 0.2), wanted, &trail);
 }
 
 GK_INLINE void gk_take_lanes(gk_greeks *g, mask taken, gk_greeks found) {
@@ -45,6 +45,7 @@ GK_OUTLINE gk_greeks gk_value_any(const gk_option *o, const gk_schedule *schedul
     gk_setup s = gk_setup_of(o);
     gk_greeks g = gk_value(o, &s, vol);
     real methods = gk_methods_of(o, &s, schedule, vol);
+    gk_needs needs = {wish == GK_WISH_GREEKS, false, wish == GK_WISH_GREEKS};
     mask by_boundary = methods == (double)GK_METHOD_BOUNDARY;
     mask by_grid = methods < (double)GK_METHOD_BOUNDARY;
     if (gk_any(by_boundary) && wish == GK_WISH_TRIAL_PRICE)
@@ -52,11 +53,11 @@ GK_OUTLINE gk_greeks gk_value_any(const gk_option *o, const gk_schedule *schedul
     else if (gk_any(by_boundary))
         gk_take_lanes(&g, by_boundary,
                       gk_value_by(GK_METHOD_BOUNDARY, o, &s, schedule,
-                                  gk_pick(by_boundary, vol, (double)NAN), true));
+                                  gk_pick(by_boundary, vol, (double)NAN), needs));
     if (gk_any(by_grid))
         gk_take_lanes(&g, by_grid,
                       gk_value_by(GK_METHOD_GRID, o, &s, schedule,
-                                  gk_pick(by_grid, vol, (double)NAN), wish == GK_WISH_GREEKS));
+                                  gk_pick(by_grid, vol, (double)NAN), needs));
     return g;
 }
 

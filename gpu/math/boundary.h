@@ -67,15 +67,28 @@ GK_INLINE gk_frame gk_frame_of(const gk_put *p) {
     return f;
 }
 
-/* Within about a fifth: the known behaviour near expiry, bent towards the deepest. */
+/* The known behaviour near expiry, bent towards the deepest. The constants are a least-squares fit
+ * to solved boundaries. It is within 2% for nine options in ten, which then need one step fewer. */
 GK_INLINE real gk_guess_depth(const gk_put *p, const gk_frame *f, int node) {
     real root = f->root_horizon * (gk_node_places[node] * gk_node_places[node]);
     real w = p->vol * root;
-    real gain = gk_max(p->rate - p->yield, 0.0) + 2.0 * w * gk_min(p->rate, gk_abs(p->yield));
-    real from_strike = w * gk_sqrt(2.0 * gk_log(1.5 + 0.16 * p->vol / (gain * root)));
-    real below = gk_max(from_strike + f->top, 0.0);
-    real square = below * below + 0.41 * w * w * (1.0 - below / from_strike);
-    return gk_sqrt(square / (1.0 + square / (f->deepest * f->deepest)));
+    real carry = gk_max(p->rate - p->yield, 0.0);
+    real per_gain =
+        gk_quick_inverse(gk_fma(2.06 * w, gk_min(p->rate, gk_abs(p->yield)), carry) * root);
+    real carried = carry * root * per_gain; /* from 0 to 1, as is `high` */
+    real reach = gk_log(
+        gk_fma(gk_fma(0.426, carried, 0.531), p->vol * per_gain, gk_fma(-4.879, carried, 7.578)));
+    real high =
+        gk_max(gk_fma(0.936 * f->top, gk_quick_inverse_sqrt(2.0 * reach * w * w), 1.0), 0.0);
+    real square = gk_fma(2.0 * reach * high * high, gk_fma(0.635, high, 0.365),
+                         (1.0 - high) * gk_fma(0.757, high, 0.449));
+    real of_high =
+        gk_fma(gk_fma(-0.75, carried, -0.398), gk_quick_inverse(1.0 + reach), 0.076 * carried);
+    real of_width = gk_fma(-0.137 * high, carried, 0.058) * w * gk_quick_inverse(1.0 + w);
+    real depth =
+        w * square * gk_quick_inverse_sqrt(square) * gk_fma(high, of_high, 0.95 + of_width);
+    real share = depth * gk_quick_inverse(f->deepest);
+    return depth * gk_quick_inverse_sqrt(gk_fma(share, share + gk_fma(-0.592, high, 0.3), 1.0));
 }
 
 /* One side's share of a node's equation, and its derivatives as in gk_shifts. */
@@ -102,12 +115,14 @@ GK_INLINE void gk_add_term(gk_terms_of_node *sum, const gk_put *p, real value, r
 GK_INLINE void gk_boundary_row(const gk_put *p, const gk_frame *f, const real *depths, int node,
                                real own_depth, real *row, bool with_slopes) {
     real root = f->root_horizon * (gk_node_places[node] * gk_node_places[node]);
-    real per_deviation = 1.0 / (p->vol * root);
+    real per_deviation = gk_quotient(1.0, p->vol * root);
     real carry = p->rate - p->yield;
     gk_terms_of_node held = {{gk_splat(0.0)}}; /* the integral of E N(d) */
     gk_terms_of_node gained = held;            /* the right-hand side */
-    real kernels[GK_POINTS], pulls[GK_POINTS], lifts[GK_POINTS];
-    GK_UNROLL
+    /* The derivatives of both by each depth and by the node's own, in two sets, as their weights
+     * are not known until the sums are. */
+    real of_held[GK_NODES + 1] = {gk_splat(0.0)}, of_gained[GK_NODES + 1] = {gk_splat(0.0)};
+    GK_ROLLED
     for (int k = 0; k < GK_POINTS; k++) {
         real depth = gk_splat(0.0);
         GK_UNROLL
@@ -121,15 +136,22 @@ GK_INLINE void gk_boundary_row(const gk_put *p, const gk_frame *f, const real *d
         real density = gk_quick_density(d);
         real dt = gk_quick_exp(-p->yield * t) * (root * y * gk_point_rules[k][2]);
         real per_level = gk_quick_exp(depth - f->top);
-        kernels[k] = dt * density * per_w;
-        real gain = kernels[k] * gk_fma(p->rate, per_level, -p->yield);
-        pulls[k] = -d * gain * per_w;
-        lifts[k] = kernels[k] * p->rate * per_level;
+        real kernel = dt * density * per_w;
+        real gain = kernel * gk_fma(p->rate, per_level, -p->yield);
+        real pull = d * gain * per_w;
+        real by_depth = gk_fma(-kernel * p->rate, per_level, pull);
+        GK_UNROLL
+        for (int j = 0; j < GK_NODES; j++) {
+            of_held[j] = gk_fma(gk_point_shares[node][k][j], kernel, of_held[j]);
+            of_gained[j] = gk_fma(gk_point_shares[node][k][j], by_depth, of_gained[j]);
+        }
+        of_held[GK_NODES] += kernel;
+        of_gained[GK_NODES] += pull;
         gk_add_term(&held, p, dt * gk_quick_normal(d, density), dt * density, d, w, t, per_w, 0, 1,
                     with_slopes);
         gk_add_term(&gained, p, gain, -d * gain, d, w, t, per_w, -1, 0.5, with_slopes);
-        gained.by[GK_BY_RATE] += kernels[k] * gk_fma(gk_fma(-p->rate, f->top_by_rate, p->by_rate),
-                                                     per_level, -p->by_yield);
+        gained.by[GK_BY_RATE] +=
+            kernel * gk_fma(gk_fma(-p->rate, f->top_by_rate, p->by_rate), per_level, -p->by_yield);
     }
 
     gk_terms_of_node last = {{gk_splat(0.0)}};
@@ -144,22 +166,13 @@ GK_INLINE void gk_boundary_row(const gk_put *p, const gk_frame *f, const real *d
 
     real left = gk_max(gk_fma(gk_max(p->yield, 0.0), held.by[0], last.by[0]), 1e-290);
     real right = gk_max(gk_fma(gk_max(-p->yield, 0.0), held.by[0], gained.by[0]), 1e-290);
-    real per_left = 1.0 / left;
-    real per_right = 1.0 / right;
+    real per_left = gk_quotient(1.0, left);
+    real per_right = gk_quotient(1.0, right);
     real per_held = gk_pick(p->yield > 0.0, per_left, per_right);
-    real own = -last_by_level * per_left;
     GK_UNROLL
-    for (int j = 0; j < GK_NODES; j++) row[j] = gk_splat(0.0);
-    GK_UNROLL
-    for (int k = 0; k < GK_POINTS; k++) {
-        real by_distance = gk_fma(p->yield * per_held, kernels[k], -pulls[k] * per_right);
-        real by_depth = gk_fma(-lifts[k], per_right, by_distance);
-        own -= by_distance;
-        GK_UNROLL
-        for (int j = 0; j < GK_NODES; j++)
-            row[j] = gk_fma(gk_point_shares[node][k][j], by_depth, row[j]);
-    }
-    row[node] += own;
+    for (int j = 0; j <= GK_NODES; j++)
+        row[j] = gk_fma(p->yield * per_held, of_held[j], per_right * of_gained[j]);
+    row[node] -= gk_fma(last_by_level, per_left, row[GK_NODES]);
     row[GK_NODES] = gk_log(gk_clamp(right * per_left, 1e-290, 1e290));
     for (int by = 1; with_slopes && by < GK_BY_COUNT; by++)
         row[GK_NODES + by] =
@@ -171,22 +184,25 @@ GK_INLINE void gk_boundary_row(const gk_put *p, const gk_frame *f, const real *d
 GK_INLINE void gk_boundary_shifts(const gk_put *p, const gk_frame *f, const real *depths,
                                   gk_shifts *shifts, bool with_slopes) {
     const int sides = with_slopes ? GK_BY_COUNT : 1;
-    real rows[GK_NODES][GK_NODES + GK_BY_COUNT];
+    /* The first is indexed at run time, and so lies in memory. The second can keep to registers. */
+    real given[GK_NODES][GK_NODES + GK_BY_COUNT], rows[GK_NODES][GK_NODES + GK_BY_COUNT];
     real held[GK_NODES];
     GK_UNROLL
     for (int j = 0; j < GK_NODES; j++) held[j] = depths[j];
     GK_ROLLED
     for (int i = 0; i < GK_NODES; i++)
-        gk_boundary_row(p, f, held, i, depths[i], rows[i], with_slopes);
+        gk_boundary_row(p, f, held, i, depths[i], given[i], with_slopes);
     GK_UNROLL
     for (int i = 0; i < GK_NODES; i++) {
+        GK_UNROLL
+        for (int j = 0; j < GK_NODES + sides; j++) rows[i][j] = given[i][j];
         GK_UNROLL
         for (int k = 0; k < i; k++) {
             GK_UNROLL
             for (int j = k + 1; j < GK_NODES + sides; j++)
                 rows[i][j] = gk_fma(-rows[i][k], rows[k][j], rows[i][j]);
         }
-        real per_pivot = 1.0 / rows[i][i];
+        real per_pivot = gk_quotient(1.0, rows[i][i]);
         GK_UNROLL
         for (int j = i + 1; j < GK_NODES + sides; j++) rows[i][j] *= per_pivot;
     }
@@ -214,9 +230,10 @@ GK_OUTLINE void gk_boundary_slopes(const gk_put *p, const gk_frame *f, const rea
 }
 
 /* Takes Newton steps from `depths` in the lanes of `wanted`. Each lane stops by its own last step,
- * whose square is about the error that remains. */
-GK_INLINE void gk_boundary_solve(const gk_put *p, const gk_frame *f, mask wanted, double last_step,
+ * whose square is about the relative error that remains. Those lanes' errors are the result. */
+GK_INLINE real gk_boundary_solve(const gk_put *p, const gk_frame *f, mask wanted, real tolerance,
                                  real *depths) {
+    real error = gk_splat(0.0);
     GK_ROLLED
     for (int round = 0; round < 24 && gk_any(wanted); round++) {
         gk_shifts shifts;
@@ -224,14 +241,16 @@ GK_INLINE void gk_boundary_solve(const gk_put *p, const gk_frame *f, mask wanted
         gk_boundary_step(p, f, depths, &shifts);
         GK_UNROLL
         for (int i = 0; i < GK_NODES; i++) {
-            real share = shifts.by[GK_BY_STEP][i] / depths[i];
+            real share = shifts.by[GK_BY_STEP][i] * gk_quick_inverse(depths[i]);
             share = gk_pick(gk_is_number(share), gk_clamp(share, -0.5, 1.0), -0.5);
             largest = gk_max(gk_abs(share) * gk_node_places[i], largest);
             depths[i] =
                 gk_pick(wanted, gk_min(gk_fma(share, depths[i], depths[i]), GK_DEEPEST), depths[i]);
         }
-        wanted &= largest > last_step;
+        error = gk_pick(wanted, largest * largest, error);
+        wanted &= error > tolerance;
     }
+    return error;
 }
 
 #endif

@@ -23,37 +23,36 @@ GK_INLINE real gk_horner(const double *coefficients, int terms, real x) {
 
 /* For x up to 709. Below -708 it is 0. */
 GK_INLINE real gk_exp(real x) {
-    const double polynomial[] = GK_EXP_POLYNOMIAL;
     /* Adding this rounds to a whole number, and leaves it, biased, in the low bits. */
     const double shifter = 0x1.8p52 + 1023;
     real shifted = gk_fma(x, 1 / GK_LN2, shifter);
     real exponent = shifted - shifter;
     real r = gk_fma(exponent, -GK_LN2_LOW, gk_fma(exponent, -GK_LN2_HIGH, x));
-    real power = 1.0 + gk_fma(r * r, gk_horner(polynomial, GK_TERMS(polynomial), r), r);
+    real power =
+        1.0 + gk_fma(r * r, gk_horner(gk_exp_polynomial, GK_TERMS(gk_exp_polynomial), r), r);
     return gk_pick(x < -708.0, 0.0, power * gk_real_of(gk_bits_of(shifted) << 52));
 }
 
 /* Within 2e-10, for |x| up to 700. */
 GK_INLINE real gk_quick_exp(real x) {
-    const double polynomial[] = GK_QUICK_EXP_POLYNOMIAL;
     const double shifter = 0x1.8p52;
     real shifted = gk_fma(x, 1 / GK_LN2, shifter);
     real r = gk_fma(shifted - shifter, -GK_LN2, x);
-    real power = gk_fma(r, gk_horner(polynomial, GK_TERMS(polynomial), r), 1.0);
+    real power =
+        gk_fma(r, gk_horner(gk_quick_exp_polynomial, GK_TERMS(gk_quick_exp_polynomial), r), 1.0);
     return gk_real_of(gk_bits_of(power) + (gk_bits_of(shifted) << 52));
 }
 
 /* For positive, normal, finite x. */
 GK_INLINE real gk_log(real x) {
-    const double polynomial[] = GK_LOG_POLYNOMIAL;
     const uint64_t root_half = 0x3fe6a09e667f3bcd;
     const uint64_t one = 0x3ff0000000000000;
     /* x = 2^exponent m, with m from sqrt(1/2) to sqrt(2) */
     bits biased = (gk_bits_of(x) + (one - root_half)) >> 52;
     real m = gk_real_of(gk_bits_of(x) - (biased << 52) + one);
     real exponent = gk_real_of(biased | 0x4330000000000000) - (0x1p52 + 1023);
-    real f = (m - 1.0) / (m + 1.0);
-    real rest = f * (f * f) * gk_horner(polynomial, GK_TERMS(polynomial), f * f);
+    real f = gk_quotient(m - 1.0, m + 1.0);
+    real rest = f * (f * f) * gk_horner(gk_log_polynomial, GK_TERMS(gk_log_polynomial), f * f);
     return gk_fma(exponent, GK_LN2_HIGH, gk_fma(2.0, f, gk_fma(exponent, GK_LN2_LOW, rest)));
 }
 
@@ -67,9 +66,9 @@ GK_INLINE real gk_quick_density(real z) {
 
 /* N(z) from n(z), within 1e-9. */
 GK_INLINE real gk_quick_normal(real z, real density) {
-    const double polynomial[] = GK_QUICK_MILLS_POLYNOMIAL;
     real u = gk_quick_inverse(gk_abs(z) + 3.5);
-    real tail = density * u * gk_horner(polynomial, GK_TERMS(polynomial), u);
+    real tail =
+        density * u * gk_horner(gk_quick_mills_polynomial, GK_TERMS(gk_quick_mills_polynomial), u);
     return gk_pick(z < 0.0, tail, 1.0 - tail);
 }
 
@@ -83,17 +82,16 @@ typedef struct {
  * rule yields the polynomial's divided difference along with its value, so that difference comes
  * with no cancellation, however close the points are. */
 GK_INLINE gk_mills gk_mills_pair(real z_near, real z_far) {
-    const double polynomial[] = GK_MILLS_POLYNOMIAL;
-    real u_near = 5.0 / (z_near + 6.0);
-    real u_far = 5.0 / (z_far + 6.0);
+    real u_near = gk_quotient(5.0, z_near + 6.0);
+    real u_far = gk_quotient(5.0, z_far + 6.0);
     real y_near = gk_fma(-2.0, u_near, 1.0);
     real y_far = gk_fma(-2.0, u_far, 1.0);
-    real at_far = gk_splat(polynomial[0]);
+    real at_far = gk_splat(gk_mills_polynomial[0]);
     real divided = gk_splat(0.0);
     GK_UNROLL
-    for (int i = 1; i < GK_TERMS(polynomial); i++) {
+    for (int i = 1; i < GK_TERMS(gk_mills_polynomial); i++) {
         divided = gk_fma(divided, y_near, at_far);
-        at_far = gk_fma(at_far, y_far, polynomial[i]);
+        at_far = gk_fma(at_far, y_far, gk_mills_polynomial[i]);
     }
     gk_mills ratio;
     ratio.far = u_far * at_far;

@@ -237,7 +237,7 @@ GK_OUTLINE gk_reading gk_grid_solve(const gk_grid *grid, real vol, real rate, re
                              payment.cash, 0.0);
         plan.corner = gk_log(1.0 + late_cash / o->strike);
         mesh = gk_mesh_of(grid, plan, vol);
-        gk_regrid(buffers[side], &old, buffers[!side], &mesh, payment.cash / o->strike, o->sign,
+        gk_regrid(buffers[side], old, buffers[!side], mesh, payment.cash / o->strike, o->sign,
                   gk_excess_at_zero(grid, rate, o->years - years));
         mask may = pays & grid->american & (o->sign > 0.0);
         if (gk_any(may)) gk_offer_exercise(buffers[!side], may);
@@ -254,8 +254,9 @@ GK_INLINE real gk_grid_price_of(const gk_grid *grid, const gk_reading *reading) 
 }
 
 /* Vega, vanna, volga and rho come from solving again. Beside the exercise boundary both vols are
- * higher, and the rate always moves so as to make exercise less tempting, lest spot be overrun. */
-GK_INLINE gk_greeks gk_grid_greeks(gk_grid *grid, gk_reading here) {
+ * higher, and the rate always moves so as to make exercise less tempting, lest spot be overrun.
+ * It leaves the price to its caller. */
+GK_INLINE gk_greeks gk_grid_greeks(gk_grid *grid, gk_reading here, gk_needs needs) {
     const gk_option *o = grid->option;
     real vol = grid->vol;
     real by_yield = gk_pick(o->model == (double)GK_BSM, 0.0, 1.0);
@@ -267,10 +268,13 @@ GK_INLINE gk_greeks gk_grid_greeks(gk_grid *grid, gk_reading here) {
     real other = gk_pick(is_beside, 2.0 * up, -up);
     grid->bump = gk_max(up, other);
     real nudge = o->sign * GK_RATE_BUMP * gk_min(vol / gk_sqrt(o->years), 10.0);
-    gk_reading a = gk_grid_solve(grid, gk_fma(up, vol, vol), o->rate, o->yield, &here);
-    gk_reading b = gk_grid_solve(grid, gk_fma(other, vol, vol), o->rate, o->yield, &here);
-    gk_reading c =
-        gk_grid_solve(grid, vol, o->rate + nudge, gk_fma(nudge, by_yield, o->yield), &here);
+    gk_reading a = here, b = here, c = here;
+    if (needs.vega || needs.volga) {
+        a = gk_grid_solve(grid, gk_fma(up, vol, vol), o->rate, o->yield, &here);
+        b = gk_grid_solve(grid, gk_fma(other, vol, vol), o->rate, o->yield, &here);
+    }
+    if (needs.rho)
+        c = gk_grid_solve(grid, vol, o->rate + nudge, gk_fma(nudge, by_yield, o->yield), &here);
 
     real per_point = 0.01 / vol;
     real level = o->spot / o->strike;
@@ -278,8 +282,7 @@ GK_INLINE gk_greeks gk_grid_greeks(gk_grid *grid, gk_reading here) {
     real cross[2] = {(a.x - here.x) / up, (b.x - here.x) / other};
     real half_variance = 0.5 * vol * vol;
     real drift = o->rate - o->yield - half_variance;
-    gk_greeks g;
-    g.price = gk_grid_price_of(grid, &here);
+    gk_greeks g = {gk_splat(0.0)};
     g.delta = o->sign + here.x / level;
     g.gamma = (here.xx - here.x) / (level * o->spot);
     g.vega = o->strike * per_point * (slopes[0] * other - slopes[1] * up) / (other - up);

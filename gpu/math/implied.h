@@ -20,22 +20,20 @@ typedef struct {
  * 0.3%. The variable, r^2 = v / atanh(v) with v = distance / straddle, is that of Choi, Kim and
  * Kwak (2009). For Black it is close while the deviation is small, and too low after that. */
 GK_INLINE real gk_guess_normal(real distance, real time_value) {
-    const double polynomial[] = GK_BACHELIER_GUESS;
     real straddle = gk_fma(2.0, time_value, distance);
     real odds = distance / time_value;
     real r = gk_pick(odds < 1e-4, 1.0, gk_sqrt(2.0 * distance / (straddle * gk_log(1.0 + odds))));
-    return straddle * r * gk_horner(polynomial, GK_TERMS(polynomial), r);
+    return straddle * r * gk_horner(gk_bachelier_guess, GK_TERMS(gk_bachelier_guess), r);
 }
 
 /* The Black deviation if `target` were the normal tail beyond |a - t| alone. That is close when the
  * deviation is large. `side` is -1 where the target is the complement; there the second tail adds
  * to the first, by a factor from 1 to 2 that is allowed for. */
 GK_INLINE real gk_guess_wide(real distance, real target, real side) {
-    const double polynomial[] = GK_QUANTILE_GUESS;
     real w2 = -2.0 * gk_log(target);
     real second_tail = 2 * GK_LN2 * gk_sqrt(w2 / gk_fma(2.0, distance, w2));
     real w = gk_sqrt(w2 + gk_pick(side < 0.0, second_tail, 0.0));
-    real z = gk_max(w + gk_horner(polynomial, GK_TERMS(polynomial), 1.0 / w), 0.0);
+    real z = gk_max(w + gk_horner(gk_quantile_guess, GK_TERMS(gk_quantile_guess), 1.0 / w), 0.0);
     /* The root less z would cancel where the distance is tiny. */
     real sum = gk_sqrt(gk_fma(z, z, 2.0 * distance)) + z;
     return gk_pick(side < 0.0, sum, 2.0 * distance / sum);
@@ -69,8 +67,10 @@ GK_INLINE real gk_solve_deviation(const gk_setup *s, real time_value, real headr
     real narrow = gk_guess_normal(distance, target * gk_sqrt(s->tilt));
     real wide = gk_guess_wide(distance, target, side);
     real deviation = gk_pick(upper | (s->lognormal & (wide > narrow)), wide, narrow);
-    deviation = gk_refine(deviation, distance, target, side, s->lognormal);
-    return gk_refine(deviation, distance, target, side, s->lognormal);
+    GK_ROLLED
+    for (int step = 0; step < 2; step++)
+        deviation = gk_refine(deviation, distance, target, side, s->lognormal);
+    return deviation;
 }
 
 /* A NaN premium is GK_STATUS_NO_QUOTE. */

@@ -2,6 +2,7 @@
 #ifndef GK_MATH_JOB_H
 #define GK_MATH_JOB_H
 
+#include "gpu/math/effort.h"
 #include "gpu/math/method.h"
 
 /* `count` rows: those that `queued` names, or if that is NULL, the ones from `first` on. */
@@ -80,12 +81,15 @@ GK_INLINE gk_method gk_job_method(const gk_price_job *job, size_t row) {
                         gk_job_number(job, GK_IN_YEARS, row), gk_job_dividends(job, row).count > 0);
 }
 
-GK_INLINE bool gk_job_wants_greeks(const gk_price_job *job) {
-    bool wants = false;
-    GK_UNROLL
-    for (int output = GK_OUT_DELTA; output < GK_OUT_IV; output++)
-        wants |= job->outputs[output] != NULL;
-    return wants;
+GK_INLINE gk_queued gk_job_queued(const gk_price_job *job, uint32_t row) {
+    gk_sketch sketch = {job->right && job->right[row] == GK_PUT,
+                        gk_job_number(job, GK_IN_SPOT, row), gk_job_number(job, GK_IN_STRIKE, row),
+                        gk_job_number(job, GK_IN_YEARS, row), gk_job_dividends(job, row)};
+    double premium = gk_job_number(job, GK_IN_PREMIUM, row);
+    gk_queued item = {row, 0,
+                      isnan(premium) ? gk_effort_at_vol(&sketch, gk_job_number(job, GK_IN_VOL, row))
+                                     : gk_effort_at_quote(&sketch, NAN, premium)};
+    return item;
 }
 
 /* Under GK_METHOD_CLOSED, the result is for gk_method_left. */
@@ -107,7 +111,9 @@ GK_INLINE real gk_job_rows(const gk_price_job *job, gk_method method, gk_job_lan
     status = gk_pick(gk_is_number(vol) & gk_not(priced), (double)GK_STATUS_INVALID, status);
     status = gk_pick(o.years <= 0.0, (double)GK_STATUS_EXPIRED, status);
     real iv = gk_pick(priced, gk_pick(vol_only, given, implied.vol), (double)NAN);
-    gk_greeks g = gk_value_by(method, &o, &s, &schedule, vol, gk_job_wants_greeks(job));
+    gk_needs needs = {job->outputs[GK_OUT_VEGA] || job->outputs[GK_OUT_VANNA],
+                      job->outputs[GK_OUT_VOLGA] != NULL, job->outputs[GK_OUT_RHO] != NULL};
+    gk_greeks g = gk_value_by(method, &o, &s, &schedule, vol, needs);
 
 #define X(NAME, name) gk_job_output(job->outputs[GK_OUT_##NAME], g.name, lanes);
     GK_GREEKS(X)

@@ -23,10 +23,9 @@ typedef struct {
 
 /* exp(x) - 1 */
 GK_INLINE real gk_expm1(real x) {
-    const double polynomial[] = GK_EXP_POLYNOMIAL;
-    return gk_pick(gk_abs(x) < 0.34,
-                   gk_fma(x * x, gk_horner(polynomial, GK_TERMS(polynomial), x), x),
-                   gk_exp(x) - 1.0);
+    return gk_select(gk_abs(x) < 0.34,
+                     gk_fma(x * x, gk_horner(gk_exp_polynomial, GK_TERMS(gk_exp_polynomial), x), x),
+                     gk_exp(x) - 1.0);
 }
 
 /* A step of some length. */
@@ -80,52 +79,86 @@ GK_INLINE mask gk_is_clear(const gk_bend *bend, real held, real cost) {
 }
 
 /* Where the excess is small because it is flat, as it is before a dividend, there is no parabola.
- * So the map adds no more than the node has just gained from its neighbours. */
-GK_INLINE real gk_bent(const gk_bend *bend, real held, real before, real cost) {
+ * So the map gives no more than `most`. */
+GK_INLINE real gk_bent(const gk_bend *bend, real held, real most, real cost) {
     real root =
         gk_rough_sqrt(gk_fma(bend->under_excess * cost, held, bend->under_cost * cost * cost));
     real near = gk_fma(-bend->of_root, root, gk_fma(bend->of_excess, held, bend->of_cost * cost));
-    return gk_select(gk_is_clear(bend, held, cost), held,
-                     gk_not_negative(gk_min(near, gk_fma(2.0, held, cost - before))));
+    return gk_select(gk_is_clear(bend, held, cost), held, gk_not_negative(gk_min(near, most)));
 }
 
 /* One step on its way up the nodes. */
 typedef struct {
-    real side, middle, cash, ratio;
+    real side, middle, per_middle, cash, ratio;
     real share, below; /* at the node in hand */
     real beyond;       /* past the last node */
     mask exercises;
 } gk_pass;
 
-/* Steps the nodes from `first` on. Most groups are far from exercise in every lane. */
-GK_INLINE void gk_step_group(real *excess, int first, gk_pass *pass, const gk_bend *bend,
-                             bool any_exercises, bool any_yield) {
-    real held[GK_GRID_GROUP], costs[GK_GRID_GROUP];
-    mask is_clear = pass->ratio > 0.0;
+/* `given` is what each node has had from its neighbours, less its cost. The map adds no more than
+ * the node has just gained. A group that has sunk under the parabola is exercised as a whole. */
+GK_INLINE void gk_bend_group(real *held, const real *given, const real *costs, const gk_pass *pass,
+                             const gk_bend *bend, mask is_sunk) {
+    if (!gk_any(gk_not(is_sunk))) {
+        memset(held, 0, GK_GRID_GROUP * sizeof *held);
+        return;
+    }
     GK_UNROLL
     for (int j = 0; j < GK_GRID_GROUP; j++) {
-        int i = first + j;
+        real most =
+            gk_fma(2.0 - pass->per_middle, held[j], gk_fma(pass->per_middle, given[j], costs[j]));
+        held[j] = gk_pick(is_sunk, 0.0, gk_bent(bend, held[j], most, costs[j]));
+    }
+}
+
+/* Most groups are far from exercise in every lane. */
+GK_INLINE void gk_exercise_group(real *held, const real *given, const real *costs,
+                                 const gk_pass *pass, const gk_bend *bend) {
+    mask is_clear = pass->ratio > 0.0;
+    mask is_sunk = is_clear;
+    GK_UNROLL
+    for (int j = 0; j < GK_GRID_GROUP; j++) is_clear &= gk_is_clear(bend, held[j], costs[j]);
+    if (!gk_any(gk_not(is_clear))) return;
+    GK_UNROLL
+    for (int j = 0; j < GK_GRID_GROUP; j++)
+        is_sunk &= (costs[j] > 0.0) & (held[j] < -0.5 * costs[j]);
+    gk_bend_group(held, given, costs, pass, bend, is_sunk);
+}
+
+/* The same, and quicker, where all nodes cost alike. */
+GK_INLINE void gk_exercise_even_group(real *held, const real *given, const real *costs,
+                                      const gk_pass *pass, const gk_bend *bend) {
+    mask touches = (costs[0] > 0.0) & gk_may_be_under(held, GK_GRID_GROUP, bend->top * costs[0]);
+    if (gk_any(touches))
+        gk_bend_group(held, given, costs, pass, bend,
+                      touches & gk_are_all_under(held, GK_GRID_GROUP, -0.5 * costs[0]));
+}
+
+/* Steps the nodes from `first` on, in place so that they keep their registers. */
+GK_INLINE void gk_step_group(real *excess, int first, gk_pass *pass, const gk_bend *bend,
+                             bool any_exercises, bool any_yield) {
+    real *held = excess + first;
+    real given[GK_GRID_GROUP], costs[GK_GRID_GROUP];
+    GK_UNROLL
+    for (int j = 0; j < GK_GRID_GROUP; j++) {
         real cost = any_yield ? pass->cash + pass->share : pass->cash;
-        real above = i + 1 < GK_GRID_NODES ? excess[i + 1] : pass->beyond;
-        held[j] = gk_fma(pass->side, pass->below + above, gk_fma(pass->middle, excess[i], -cost));
+        real above = first + j + 1 < GK_GRID_NODES ? held[j + 1] : pass->beyond;
+        given[j] = gk_fma(pass->side, pass->below + above, -cost);
         costs[j] = gk_pick(pass->exercises, cost, 0.0);
-        is_clear &= gk_is_clear(bend, held[j], costs[j]);
-        pass->below = excess[i];
+        pass->below = held[j];
         pass->share *= pass->ratio;
     }
-    if (any_exercises && gk_any(gk_not(is_clear))) {
-        GK_UNROLL
-        for (int j = 0; j < GK_GRID_GROUP; j++)
-            held[j] = gk_bent(bend, held[j], excess[first + j], costs[j]);
-    }
     GK_UNROLL
-    for (int j = 0; j < GK_GRID_GROUP; j++) excess[first + j] = held[j];
+    for (int j = 0; j < GK_GRID_GROUP; j++) held[j] = gk_fma(pass->middle, held[j], given[j]);
+    if (any_yield) gk_exercise_group(held, given, costs, pass, bend);
+    else if (any_exercises) gk_exercise_even_group(held, given, costs, pass, bend);
 }
 
 /* Takes `count` equal steps. The two flags only spare work that no lane needs. */
 GK_INLINE void gk_take_steps(real *excess, gk_mesh *mesh, const gk_step *step, real count,
                              mask exercises, bool any_exercises, bool any_yield) {
     gk_bend bend = gk_bend_of(step->load);
+    real per_middle = 1.0 / step->middle;
     real growth = gk_exp(step->slide);
     real share = step->share * gk_exp(mesh->lowest);
     mesh->lowest = gk_fma(count, step->slide, mesh->lowest);
@@ -138,6 +171,7 @@ GK_INLINE void gk_take_steps(real *excess, gk_mesh *mesh, const gk_step *step, r
         /* Past its ends the excess is taken to be linear in spot. */
         gk_pass pass = {gk_pick(moves, step->side, 0.0),
                         gk_pick(moves, step->middle, 1.0),
+                        per_middle,
                         gk_pick(moves, step->cash, 0.0),
                         step->ratio,
                         share,

@@ -118,11 +118,10 @@ GK_INLINE real gk_verdict_on_implied(const gk_option *o, const gk_setup *s, gk_i
     return gk_verdict_at(o, s, vol, gk_implied_stands(o, s, european));
 }
 
-/* NaN where the option or the vol is outside the domain. The price is the same with or without
- * Greeks. */
+/* NaN where the option or the vol is outside the domain. */
 GK_INLINE gk_greeks gk_value_by(gk_method method, const gk_option *given,
                                 const gk_setup *given_setup, const gk_schedule *schedule, real vol,
-                                bool with_greeks) {
+                                gk_needs needs) {
     if (method == GK_METHOD_CLOSED) return gk_value(given, given_setup, vol);
     mask priced = gk_vol_is_valid(given_setup, vol);
     gk_greeks g = {gk_splat(0.0)};
@@ -133,7 +132,7 @@ GK_INLINE gk_greeks gk_value_by(gk_method method, const gk_option *given,
         if (method == GK_METHOD_BOUNDARY) {
             gk_greeks european = gk_european(&o, &s, vol);
             mask is_remote = gk_exercise_is_remote(&o, &s, vol);
-            g = gk_american(&o, &s, vol, european);
+            g = gk_american(&o, &s, vol, european, needs.volga);
 #define X(NAME, name) g.name = gk_pick(is_remote, european.name, g.name);
             GK_GREEKS(X)
 #undef X
@@ -142,7 +141,7 @@ GK_INLINE gk_greeks gk_value_by(gk_method method, const gk_option *given,
             gk_reading here = gk_grid_solve(&grid, grid.vol, o.rate, o.yield, NULL);
             real price = gk_grid_sharpened(&grid, &here);
             grid.wanted &= here.room > 0.0;
-            if (with_greeks) g = gk_grid_greeks(&grid, here);
+            g = gk_grid_greeks(&grid, here, needs);
             g.price = gk_grid_bounded(&grid, &s, price);
         }
     }
@@ -165,18 +164,20 @@ GK_INLINE void gk_imply_by(gk_method method, const gk_option *given, const gk_se
     gk_option o = gk_made_safe(given, given_setup->valid);
     gk_setup s = gk_setup_of(&o);
     s.valid = given_setup->valid;
-    real goals[GK_TARGETS], shape[GK_NODES];
+    real goals[GK_TARGETS];
+    gk_trail trail;
     gk_implied found[GK_TARGETS];
     gk_search search;
     for (int i = 0; i < GK_TARGETS; i++) goals[i] = gk_splat((double)NAN);
     GK_ROLLED
     for (int i = 0; i < count; i++) {
-        implied[i] = gk_european_implied(&o, &s, premiums[i]);
+        implied[i] = gk_european_implied(
+            &o, &s, method == GK_METHOD_BOUNDARY ? premiums[i] : gk_splat((double)NAN));
         goals[i] = premiums[i];
         if (method == GK_METHOD_BOUNDARY)
             goals[i] = gk_pick(gk_implied_stands(&o, &s, implied[i]), (double)NAN, premiums[i]);
     }
-    for (int i = 0; i < GK_NODES; i++) shape[i] = gk_splat(1.0);
+    gk_start_trail(&trail, 2e-4); /* the first vol only shows the way */
     gk_search_start(&search, &o, &s, schedule, method == GK_METHOD_BOUNDARY ? 1e-7 : 1e-5, goals,
                     found);
     GK_ROLLED
@@ -184,7 +185,7 @@ GK_INLINE void gk_imply_by(gk_method method, const gk_option *given, const gk_se
         gk_grid grid = gk_grid_of(&o, &s, schedule, wanted, search.vol);
         gk_search_take(&search, wanted,
                        method == GK_METHOD_BOUNDARY
-                           ? gk_american_price(&o, &s, search.vol, wanted, shape)
+                           ? gk_american_price(&o, &s, search.vol, wanted, &trail)
                            : gk_grid_price(&grid));
     }
     gk_search_finish(&search, found);

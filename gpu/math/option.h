@@ -32,6 +32,13 @@ typedef struct {
 #undef X
 } gk_greeks;
 
+/* The Greeks that can cost a method more solves. Those not needed may come back as garbage, and the
+ * rest are the same either way. */
+typedef struct {
+    bool vega; /* and vanna */
+    bool volga, rho;
+} gk_needs;
+
 /* The domain is far wider than any market, and keeps every intermediate a normal number. */
 #define GK_LARGEST_LEVEL 1e20
 #define GK_LARGEST_EXPONENT 50.0

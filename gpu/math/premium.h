@@ -69,9 +69,9 @@ GK_INLINE gk_window gk_window_of(const gk_put *p, real gap, real depth) {
 /* The integrand at one point, in parts. */
 typedef struct {
     real t, w, per_w, d, place;
-    real cash, shares; /* its two terms, but for their factors r and q */
-    real density;      /* exp(-r t) n(d) / w */
-    real level;        /* B */
+    real cash, shares;  /* its two terms, but for their factors r and q */
+    real density;       /* exp(-r t) n(d) / w */
+    real share_density; /* B times that */
 } gk_premium_point;
 
 GK_INLINE void gk_add_slopes(gk_slopes *sum, const gk_put *p, const gk_frame *f,
@@ -83,7 +83,7 @@ GK_INLINE void gk_add_slopes(gk_slopes *sum, const gk_put *p, const gk_frame *f,
     real b_time = -gk_polynomial_at(boundary->slopes.by[GK_BY_TIME], at->place);
 
     real earned = p->rate * at->density;
-    real lost = p->yield * at->level * at->density;
+    real lost = p->yield * at->share_density;
     real by_b = earned - lost; /* the integrand's derivative by ln B */
     real by_w = gk_fma(by_b, d, earned * w);
     real paid = p->yield * at->shares;
@@ -143,19 +143,20 @@ GK_INLINE gk_slopes gk_premium(const gk_put *p, const gk_frame *f, const gk_boun
         at.t = y * y;
         at.w = p->vol * y;
         at.per_w = gk_quick_inverse(at.w);
-        at.place = gk_sqrt(gk_sqrt(gk_clamp((p->years - at.t) * per_horizon, 0.0, 1.0)));
+        at.place = gk_quick_fourth_root(gk_clamp((p->years - at.t) * per_horizon, 1e-100, 1.0));
         real b = f->top - gk_polynomial_at(boundary->depth, at.place);
         at.d = gk_fma(gk_fma(p->rate - p->yield, at.t, x - b), at.per_w, -0.5 * at.w);
         real dt = at.t * window.log_span * (2 * gk_premium_rules[k][1]);
         real cash_dt = dt * gk_quick_exp(-p->rate * at.t);
         real density = gk_quick_density(at.d);
         at.cash = cash_dt * gk_quick_normal(-at.d, density);
-        at.shares = dt * spot * gk_quick_exp(-p->yield * at.t) *
-                    gk_quick_normal(-at.d - at.w, gk_quick_density(at.d + at.w));
+        real shares_dt = dt * spot * gk_quick_exp(-p->yield * at.t);
+        real share_density = gk_quick_density(at.d + at.w);
+        at.shares = shares_dt * gk_quick_normal(-at.d - at.w, share_density);
         sum.value += gk_fma(p->rate, at.cash, -p->yield * at.shares);
         if (!with_slopes) continue;
         at.density = cash_dt * density * at.per_w;
-        at.level = gk_quick_exp(b);
+        at.share_density = shares_dt * share_density * at.per_w;
         gk_add_slopes(&sum, p, f, boundary, &at);
     }
     if (gk_any(window.ends_under))

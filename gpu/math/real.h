@@ -15,8 +15,18 @@
 #define GK_INLINE static __device__ __forceinline__
 #define GK_OUTLINE static __device__ __noinline__
 #define GK_TABLE static __constant__ const double
+/* For one that would crowd the rest out of the 2 KiB cache of constants. */
+#define GK_LARGE_TABLE static __device__ __align__(16) const double
+/* Not const, or each use would be two instructions that build the number, where one can load it. */
+#define GK_POLYNOMIAL static __constant__ double
 #define GK_UNROLL _Pragma("unroll")
 #define GK_ROLLED _Pragma("unroll 1")
+#ifndef UP
+#define UP 4
+#endif
+#define GK_PRAGMA(x) _Pragma(#x)
+#define GK_PRAGMA2(x) GK_PRAGMA(unroll x)
+#define GK_INTERLEAVED GK_PRAGMA2(UP)
 #define GK_UNROLL_GRID GK_UNROLL /* so that the nodes stay in registers */
 #define GK_LANE(vector, lane) (vector)
 
@@ -55,6 +65,48 @@ GK_INLINE real gk_quick_inverse(real x) {
     return fma(fma(-x, inverse, 1.0), inverse, inverse);
 }
 
+/* a / b where b and the result are normal or a is 0. It spares the branch for other cases, across
+ * which the compiler would overlap nothing. */
+GK_INLINE real gk_quotient(real a, real b) {
+    real inverse = gk_quick_inverse(b);
+    inverse = fma(fma(-b, inverse, 1.0), inverse, inverse);
+    real rough = a * inverse;
+    return fma(fma(-b, rough, a), inverse, rough);
+}
+
+/* Within 1e-11, for a normal x > 0. */
+GK_INLINE real gk_quick_inverse_sqrt(real x) {
+    real y;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+    return fma(y, fma(-0.5 * x * y, y, 0.5), y);
+}
+
+/* The same. */
+GK_INLINE real gk_quick_fourth_root(real x) {
+    real y;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x * y));
+    real root = x * y * (y * y);
+    return fma(root, fma(-0.75 * root, y, 0.75), root);
+}
+
+/* True if any of an array is under `limit`, which is positive, and perhaps if one is near. It
+ * compares the high words as integers, which leaves the units for doubles free. */
+GK_INLINE mask gk_may_be_under(const real *array, int count, real limit) {
+    int least = __double2hiint(array[0]);
+    GK_UNROLL
+    for (int i = 1; i < count; i++) least = min(least, __double2hiint(array[i]));
+    return least <= __double2hiint(limit);
+}
+
+/* False unless all of an array are under `limit`, which is negative, and perhaps if one is near. */
+GK_INLINE mask gk_are_all_under(const real *array, int count, real limit) {
+    unsigned least = __double2hiint(array[0]);
+    GK_UNROLL
+    for (int i = 1; i < count; i++) least = min(least, (unsigned)__double2hiint(array[i]));
+    return least > (unsigned)__double2hiint(limit);
+}
+
 /* Within 1e-6, for x > 0. */
 GK_INLINE real gk_rough_sqrt(real x) {
     real inverse;
@@ -85,7 +137,10 @@ GK_INLINE real gk_rough_sqrt(real x) {
 #endif
 #define GK_OUTLINE static __attribute__((noinline, unused))
 #define GK_TABLE static const double
+#define GK_LARGE_TABLE GK_TABLE
+#define GK_POLYNOMIAL GK_TABLE
 #define GK_ROLLED
+#define GK_INTERLEAVED
 #define GK_UNROLL_GRID
 #define GK_LANE(vector, lane) ((vector)[lane])
 
@@ -99,6 +154,9 @@ typedef uint64_t bits __attribute__((vector_size(8 * GK_LANES)));
 #define gk_fma(a, b, c) gk_fused(gk_splat(a), gk_splat(b), gk_splat(c))
 #define gk_select(condition, a, b) gk_pick(condition, a, b)
 #define gk_quick_inverse(x) (1.0 / (x))
+#define gk_quotient(a, b) ((a) / (b))
+#define gk_quick_inverse_sqrt(x) (1.0 / gk_sqrt(x))
+#define gk_quick_fourth_root(x) gk_sqrt(gk_sqrt(x))
 #define gk_rough_sqrt(x) gk_sqrt(x)
 #define gk_not_negative(x) gk_max(x, 0.0)
 #define gk_abs(x) gk_real_of(gk_bits_of(x) << 1 >> 1)
@@ -124,6 +182,20 @@ GK_INLINE bool gk_any(mask condition) {
 #else
     return (condition[0] | condition[1]) != 0;
 #endif
+}
+
+GK_INLINE mask gk_may_be_under(const real *array, int count, real limit) {
+    mask is_over = array[0] >= limit;
+    GK_UNROLL
+    for (int i = 1; i < count; i++) is_over &= array[i] >= limit;
+    return ~is_over;
+}
+
+GK_INLINE mask gk_are_all_under(const real *array, int count, real limit) {
+    mask is_under = array[0] < limit;
+    GK_UNROLL
+    for (int i = 1; i < count; i++) is_under &= array[i] < limit;
+    return is_under;
 }
 
 GK_INLINE real gk_fused(real a, real b, real c) {
@@ -179,6 +251,15 @@ GK_INLINE real gk_item(const real *array, real index) {
     for (int lane = 0; lane < GK_LANES; lane++)
         GK_LANE(item, lane) = GK_LANE(array[(int)GK_LANE(index, lane)], lane);
     return item;
+}
+
+/* The same for `count` items from `first` on. */
+GK_INLINE void gk_items(const real *array, real first, int count, real *items) {
+    for (int lane = 0; lane < GK_LANES; lane++) {
+        const real *from = array + (int)GK_LANE(first, lane);
+        GK_UNROLL
+        for (int i = 0; i < count; i++) GK_LANE(items[i], lane) = GK_LANE(from[i], lane);
+    }
 }
 
 GK_INLINE void gk_add_to_item(real *array, real index, real change) {

@@ -7,11 +7,11 @@
 /* At expiry, with the strike on node `strike_at`. A sum over nodes misses a twelfth of a step at a
  * corner (Euler and Maclaurin), which that node is given. */
 GK_INLINE void gk_lay_payoff(real *excess, real spacing, real strike_at, real sign) {
-    GK_ROLLED
+    real at_corner = spacing / gk_fma(0.2 * spacing, spacing, 12.0);
+    GK_INTERLEAVED
     for (int i = 0; i < GK_GRID_NODES; i++) {
         real x = ((double)i - strike_at) * spacing;
-        excess[i] = gk_pick(x == 0.0, spacing / gk_fma(0.2 * spacing, spacing, 12.0),
-                            gk_max(-sign * gk_expm1(gk_min(x, 600.0)), 0.0));
+        excess[i] = gk_select(x == 0.0, at_corner, gk_max(-sign * gk_expm1(gk_min(x, 600.0)), 0.0));
     }
 }
 
@@ -28,19 +28,19 @@ GK_INLINE void gk_quintic_weights(real place, real *weights) {
     weights[5] = (place - 2.0) * (low * middle) * (1.0 / 120);
 }
 
+#define GK_WIDE_SPACING 0.15
+
 /* The excess between the six nodes from `first` on. `rise` is exp(spacing) - 1. */
 GK_INLINE real gk_quintic_at(const real *excess, const gk_mesh *mesh, real rise, real first,
-                             real place, real spot) {
+                             real place, real spot, bool may_be_wide) {
     real weights[6], u[6];
     real value = gk_splat(0.0);
     gk_quintic_weights(place, weights);
+    gk_items(excess, first, 6, u);
     GK_UNROLL
-    for (int j = 0; j < 6; j++) {
-        u[j] = gk_item(excess, first + (double)j);
-        value = gk_fma(weights[j], u[j], value);
-    }
-    mask is_wide = mesh->spacing > 0.15;
-    if (!gk_any(is_wide)) return value;
+    for (int j = 0; j < 6; j++) value = gk_fma(weights[j], u[j], value);
+    mask is_wide = mesh->spacing > GK_WIDE_SPACING;
+    if (!may_be_wide || !gk_any(is_wide)) return value;
 
     /* On wide steps a polynomial in ln spot follows a line in spot badly. The line through the two
      * highest nodes is therefore taken exactly. */
@@ -65,40 +65,66 @@ GK_INLINE real gk_paid(real spot, real cash, real nodes, real spacing) {
     return gk_min(spot, cash) - cash * step * gk_fma(within * (square - 0.5), 1.0 / 6, bend);
 }
 
+/* What the nodes share as the excess goes from one mesh to another, and spot drops by `cash`. */
+typedef struct {
+    gk_mesh from, to;
+    real cash, sign, at_zero;
+    real per_spacing, rise;
+    real low_spot, low_value, low_slope, high_spot, high_value, high_slope; /* past the ends */
+    real corner_at; /* the node of `to` at which spot is the cash */
+    real middle_at; /* where on `from` the middle of `to` lands */
+    mask is_narrow;
+} gk_passage;
+
+/* `before` is the node's spot. It is plain if no mesh is wide or reaches down to the cash. */
+GK_INLINE real gk_carried_over(const real *old, const gk_passage *p, int node, real before,
+                               bool is_plain) {
+    const double last = GK_GRID_NODES - 1;
+    real paid =
+        is_plain ? p->cash : gk_paid(before, p->cash, (double)node - p->corner_at, p->to.spacing);
+    real spot = gk_abs(before - paid);
+    real x = gk_select(p->cash > 0.0, gk_log(spot + 1e-300),
+                       gk_fma((double)node, p->to.spacing, p->to.lowest));
+    real at = (x - p->from.lowest) * p->per_spacing;
+    real first = gk_clamp(gk_round(gk_pick(p->is_narrow, p->middle_at, at) - 2.5), 0.0, last - 5);
+    real value = gk_quintic_at(old, &p->from, p->rise, first, at - first - 2.0, spot, !is_plain);
+    value = gk_select(at < 0.0, gk_fma(spot - p->low_spot, p->low_slope, p->low_value), value);
+    value = gk_select(at > last, gk_fma(spot - p->high_spot, p->high_slope, p->high_value), value);
+    if (!is_plain) value = gk_pick(paid > before, 2.0 * p->at_zero - value, value);
+    return gk_fma(-p->sign, paid, value);
+}
+
 /* The excess on the nodes of `to`, just before spot drops by `cash`. Spot stops at 0, where the
  * excess is `at_zero`. */
-GK_OUTLINE void gk_regrid(const real *old, const gk_mesh *from, real *excess, const gk_mesh *to,
-                          real cash, real sign, real at_zero) {
+GK_OUTLINE void gk_regrid(const real *__restrict old, gk_mesh from, real *__restrict excess,
+                          gk_mesh to, real cash, real sign, real at_zero) {
     const double last = GK_GRID_NODES - 1;
-    real per_spacing = 1.0 / from->spacing;
-    real rise = gk_expm1(from->spacing);
-    real low_spot = gk_exp(from->lowest);
-    real high_spot = gk_exp(gk_fma(last, from->spacing, from->lowest));
-    real low_slope =
-        gk_pick(2.0 * cash > low_spot, old[0] - at_zero, (old[1] - old[0]) / rise) / low_spot;
-    real high_slope =
-        (old[GK_GRID_NODES - 1] - old[GK_GRID_NODES - 2]) * (1.0 + rise) / (high_spot * rise);
-    real corner_at = (gk_log(gk_max(cash, 1e-300)) - to->lowest) / to->spacing;
+    gk_passage p = {from, to, cash, sign, at_zero, 1.0 / from.spacing, gk_expm1(from.spacing)};
+    p.low_spot = gk_exp(from.lowest);
+    p.low_value = old[0];
+    p.low_slope =
+        gk_pick(2.0 * cash > p.low_spot, old[0] - at_zero, (old[1] - old[0]) / p.rise) / p.low_spot;
+    p.high_spot = gk_exp(gk_fma(last, from.spacing, from.lowest));
+    p.high_value = old[GK_GRID_NODES - 1];
+    p.high_slope =
+        (p.high_value - old[GK_GRID_NODES - 2]) * (1.0 + p.rise) / (p.high_spot * p.rise);
+    p.corner_at = (gk_log(gk_max(cash, 1e-300)) - to.lowest) / to.spacing;
     /* Nodes that span about one old step share one quintic, or they would see the joint of two. */
-    real middle = gk_exp(gk_fma(0.5 * last, to->spacing, to->lowest));
-    real middle_at = (gk_log(gk_max(middle - cash, 1e-300)) - from->lowest) * per_spacing;
-    mask is_narrow = last * to->spacing * middle < 1.5 * from->spacing * (middle - cash);
-    GK_ROLLED
-    for (int i = 0; i < GK_GRID_NODES; i++) {
-        real x = gk_fma((double)i, to->spacing, to->lowest);
-        real before = gk_exp(x);
-        real paid = gk_paid(before, cash, (double)i - corner_at, to->spacing);
-        real spot = gk_abs(before - paid);
-        real at =
-            (gk_pick(cash > 0.0, gk_log(gk_max(spot, 1e-300)), x) - from->lowest) * per_spacing;
-        real first = gk_clamp(gk_round(gk_pick(is_narrow, middle_at, at) - 2.5), 0.0, last - 5);
-        real value = gk_quintic_at(old, from, rise, first, at - first - 2.0, spot);
-        value = gk_pick(at < 0.0, gk_fma(spot - low_spot, low_slope, old[0]), value);
-        value =
-            gk_pick(at > last, gk_fma(spot - high_spot, high_slope, old[GK_GRID_NODES - 1]), value);
-        value = gk_pick(paid > before, 2.0 * at_zero - value, value);
-        excess[i] = gk_fma(-sign, paid, value);
+    real middle = gk_exp(gk_fma(0.5 * last, to.spacing, to.lowest));
+    p.middle_at = (gk_log(gk_max(middle - cash, 1e-300)) - from.lowest) * p.per_spacing;
+    p.is_narrow = last * to.spacing * middle < 1.5 * from.spacing * (middle - cash);
+
+    real before = gk_exp(to.lowest);
+    real ratio = gk_exp(to.spacing);
+    if (gk_any((from.spacing > GK_WIDE_SPACING) | (p.corner_at > -1.0))) {
+        GK_ROLLED
+        for (int i = 0; i < GK_GRID_NODES; i++, before *= ratio)
+            excess[i] = gk_carried_over(old, &p, i, before, false);
+        return;
     }
+    GK_INTERLEAVED
+    for (int i = 0; i < GK_GRID_NODES; i++, before *= ratio)
+        excess[i] = gk_carried_over(old, &p, i, before, true);
 }
 
 /* Where a falling function crosses 0 between the middle two of six nodes, and its derivatives
@@ -140,7 +166,7 @@ GK_OUTLINE void gk_offer_exercise(real *excess, mask may) {
     mask has_corner = may & (first > 0.0);
     first = gk_max(first, 1.0);
     real around[6];
-    for (int j = 0; j < 6; j++) around[j] = gk_item(excess, first + (j - 1.0));
+    gk_items(excess, first - 1.0, 6, around);
     GK_ROLLED
     for (int i = 0; i < GK_GRID_NODES; i++)
         excess[i] = gk_pick(may, gk_max(excess[i], 0.0), excess[i]);

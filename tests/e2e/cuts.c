@@ -77,9 +77,8 @@ static json_t *run_day(const gk_record *day, const cut *way, json_t *bars) {
 static void any_cut_ends_in_the_same_bits(void **state) {
     (void)state;
     static const cut ways[] = {
-        {"batch.max_records=1000000", ARRAYS, RECORDS, 0},
-        {"batch.max_records=1", SINGLES, 1, 0},
-        {"batch.max_records=7", ARRAYS, MAX_RUN, 0},
+        {"batch.max_records=1000000", ARRAYS, RECORDS, 0}, {"batch.max_records=1", SINGLES, 1, 0},
+        {"batch.max_records=7", ARRAYS, MAX_RUN, 0},       {"batch.step_rows=1", SINGLES, 1, 0},
         {"engine.threads=3", TABLES, MAX_RUN, 17},
     };
     json_t *first = NULL;
@@ -122,11 +121,35 @@ static void conflation_is_accounted_for(void **state) {
     assert_key_real(gk_rig_row("C"), "bid", RECORDS);
 }
 
+/* No barrier follows the move, so the daemon must come back for the rest by itself. */
+static void a_sweep_in_steps_is_finished_without_more_input(void **state) {
+    (void)state;
+    enum { UNDERLYINGS = 10 };
+    gk_buffer body = {0};
+    gk_rig_start(GK_ARGS("--set", "batch.step_rows=1"));
+    gk_pack_array(&body, UNDERLYINGS);
+    for (int i = 0; i < UNDERLYINGS; i++) {
+        const char underlying[] = {'U', (char)('0' + i), 0};
+        gk_rig_define(underlying + 1, underlying, 100);
+        gk_rig_trade(underlying, 100);
+        gk_notation_pack(&body, "{'type': 'trade', 'symbol': 'U%d', 'price': 101, " AT_T0 "}", i);
+    }
+    gk_rig_sync("");
+    int64_t batches = gk_rig_counter("batches");
+    gk_wire_send_bytes(gk_rig.feed, gk_buffer_text(&body), 0);
+    gk_buffer_free(&body);
+    for (int i = 0; i < UNDERLYINGS; i++)
+        assert_key_real(json_array_get(gk_get(gk_rig_await("greeks/"), "table"), 0), "spot", 101);
+    assert_int_equal(gk_rig_counter("batches") - batches, UNDERLYINGS);
+    assert_int_equal(json_array_size(gk_rig_sync("greeks/")), 0);
+}
+
 int main(int argc, char **argv) {
     gk_suite_start(argc, argv);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(any_cut_ends_in_the_same_bits, gk_rig_teardown),
         cmocka_unit_test_teardown(conflation_is_accounted_for, gk_rig_teardown),
+        cmocka_unit_test_teardown(a_sweep_in_steps_is_finished_without_more_input, gk_rig_teardown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,8 +26,8 @@ def braces(value):
     return repr(float(value))
 
 
-def table(name, comment, value):
-    print(f"/* {comment} */\nGK_TABLE {name} = {braces(value)};\n")
+def table(name, comment, value, kind="GK_TABLE"):
+    print(f"/* {comment} */\n{kind} {name} = {braces(value)};\n")
 
 
 def main():
@@ -60,6 +60,7 @@ def main():
         "gk_point_shares[GK_NODES][GK_POINTS][GK_NODES]",
         "At each point of each node's integral, what each node adds to the polynomial.",
         [[shares(z * mp.sqrt(mp.cos(a))) for a, _ in angles] for z in nodes],
+        "GK_LARGE_TABLE",
     )
     table(
         "gk_premium_rules[GK_PREMIUM_POINTS][2]",

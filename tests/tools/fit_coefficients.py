@@ -38,45 +38,46 @@ def quantile_point(z):
 
 def define(name, comment, coefficients):
     numbers = ", ".join(repr(float(c)) for c in coefficients)
-    print(f"/* {comment} */\n#define {name} {{{numbers}}}\n")
+    print(f"/* {comment} */\nGK_POLYNOMIAL {name}[] = {{{numbers}}};\n")
 
 
 def main():
     near_and_far = mp.linspace(0.01, 6, 300) + mp.linspace(6, 37, 100)
     print("/* Polynomials, highest power first. Made by tests/tools/fit_coefficients.py. */")
     print("#ifndef GK_MATH_COEFFICIENTS_H\n#define GK_MATH_COEFFICIENTS_H\n")
+    print('#include "gpu/math/real.h"\n')
     define(
-        "GK_EXP_POLYNOMIAL",
+        "gk_exp_polynomial",
         "(exp(r) - 1 - r) / r^2 for |r| <= ln(2) / 2.",
         mp.chebyfit(lambda r: mp.hyp1f1(1, 3, r) / 2, [-0.35, 0.35], 11),
     )
     define(
-        "GK_QUICK_EXP_POLYNOMIAL",
+        "gk_quick_exp_polynomial",
         "(exp(r) - 1) / r for |r| <= ln(2) / 2, within 3e-10.",
         mp.chebyfit(lambda r: mp.hyp1f1(1, 2, r), [-0.35, 0.35], 7),
     )
     define(
-        "GK_LOG_POLYNOMIAL",
+        "gk_log_polynomial",
         "(2 atanh(f) - 2 f) / f^3 in f^2, for |f| <= 0.1716.",
         mp.chebyfit(lambda g: 2 * mp.hyp2f1(1, 1.5, 2.5, g) / 3, [0, 0.0295], 7),
     )
     define(
-        "GK_MILLS_POLYNOMIAL",
+        "gk_mills_polynomial",
         "R(z) / u in 1 - 2u, where R is Mills' ratio and u = 5 / (z + 6), for z >= -1.",
         mp.chebyfit(mills_over_u, [-1, 1], 27),
     )
     define(
-        "GK_QUICK_MILLS_POLYNOMIAL",
+        "gk_quick_mills_polynomial",
         "R(z) / u in u = 1 / (z + 3.5), within 1e-9 for z from 0 to 9.",
         mp.chebyfit(lambda u: mills(1 / u - 3.5) / u, [1 / 12.5, 1 / 3.5], 10),
     )
     define(
-        "GK_BACHELIER_GUESS",
+        "gk_bachelier_guess",
         "deviation / (straddle r) in r, as gk_guess_normal defines them.",
         least_squares([bachelier_point(a) for a in near_and_far], 5),
     )
     define(
-        "GK_QUANTILE_GUESS",
+        "gk_quantile_guess",
         "z - w in 1 / w, where the normal tail beyond z is exp(-w^2 / 2).",
         least_squares([quantile_point(z) for z in near_and_far], 5),
     )

@@ -1,4 +1,5 @@
 /* American contracts and cash dividends in the book, against the pricer on the same inputs. */
+#include "gpu/risk.h"
 #include "tests/unit/case.h"
 #include "tests/unit/rig.h"
 
@@ -189,6 +190,33 @@ static void an_own_list_replaces_the_default_even_if_empty(void **state) {
     assert_valued_as(gk_rig_row(rig, put), case_of(terms, GK_DAWN, NULL, 0));
 }
 
+/* The Greeks that take more solves are left out, but totals need two of them. */
+static void few_columns_change_no_bit_and_no_total(void **state) {
+    gk_terms terms = american(GK_PUT, 100);
+    for (int dividends = 0; dividends <= 2; dividends += 2) {
+        gk_totals totals = {{0}};
+        gk_answer expected = gk_case_price(case_of(terms, GK_DAWN, two_dividends, dividends));
+        gk_rig_restart(*state, GK_DEFAULT_PART_ROWS, 1U << GK_COL_PRICE | 1U << GK_COL_THETA);
+        gk_rig *rig = opened(state);
+        gk_engine_dividends(rig->engine, 0, two_dividends, dividends);
+        uint32_t put = add_with_vol(rig, terms);
+        assert_near(gk_rig_row(rig, put).price, expected.price, 0);
+        assert_near(rig->latest[put].theta, expected.theta, 0);
+
+        uint32_t account = gk_engine_add_account(rig->engine);
+        gk_engine_hold(rig->engine, account, put, 1 / terms.multiplier);
+        gk_engine_vol(rig->engine, put, 0.25, GK_DAWN);
+        gk_engine_report_totals(rig->engine, account);
+        gk_rig_submit(rig);
+        for (gk_result part = {0}; !part.is_last; gk_engine_release(rig->engine)) {
+            assert_int_equal(gk_engine_next(rig->engine, &part, &(gk_fault){0}), GK_NEXT_READY);
+            if (part.report) memcpy(&totals, part.items, part.item_bytes);
+        }
+        assert_near(totals.sums[GK_SUM_VEGA], expected.vega, 1e-15);
+        assert_near(totals.sums[GK_SUM_RHO], expected.rho, 1e-15);
+    }
+}
+
 static void a_new_style_inverts_the_quote_again(void **state) {
     gk_rig *rig = opened(state);
     gk_terms terms = gk_rig_terms(GK_PUT, 110);
@@ -217,6 +245,7 @@ int main(int argc, char **argv) {
         GK_RIG_TEST(a_quote_keeps_the_dividends_of_its_own_time),
         GK_RIG_TEST(a_dividend_counts_up_to_expiry_inclusive),
         GK_RIG_TEST(an_own_list_replaces_the_default_even_if_empty),
+        GK_RIG_TEST(few_columns_change_no_bit_and_no_total),
         GK_RIG_TEST(a_new_style_inverts_the_quote_again),
     };
     GK_RUN_ON_TARGETS(tests);

@@ -69,6 +69,11 @@ static gk_cutting cut(uint32_t batch_events, uint32_t part_rows, int threads) {
     return cutting;
 }
 
+static gk_cutting rationed(gk_cutting cutting) {
+    cutting.ration = 1;
+    return cutting;
+}
+
 /* From days that end before every underlying has a price to days of thousands of events. */
 static gk_day day_number(uint32_t seed) {
     uint32_t listed = seed % 5 * 30;
@@ -97,9 +102,10 @@ static void check_cuts(gk_day day, const gk_cutting *cuttings, int count) {
 
 static void cuts_change_no_bit(void **state) {
     (void)state;
-    const gk_cutting cuttings[] = {cut(1, 256, 1), cut(5, 61, 2), cut(60, 7, 1), cut(0, 1, 1)};
+    const gk_cutting cuttings[] = {cut(1, 256, 1), cut(5, 61, 2), cut(60, 7, 1), cut(0, 1, 1),
+                                   rationed(cut(3, 256, 1))};
     for (uint32_t seed = 0; seed < 8; seed++)
-        check_cuts(gk_day_of(seed * 5, 20 * seed, 100 + 150 * seed), cuttings, 4);
+        check_cuts(gk_day_of(seed * 5, 20 * seed, 100 + 150 * seed), cuttings, 5);
 }
 
 static void cuts_change_no_bit_of_a_large_book(void **state) {
@@ -157,7 +163,8 @@ static void american_days_follow_the_model(void **state) {
 
 static void cuts_change_no_bit_of_an_american_day(void **state) {
     (void)state;
-    const gk_cutting cuttings[] = {cut(1, 256, 1), cut(9, 61, 2), cut(60, 7, 3), cut(0, 1, 1)};
+    const gk_cutting cuttings[] = {cut(1, 256, 1), rationed(cut(9, 61, 2)), cut(60, 7, 3),
+                                   cut(0, 1, 1)};
     for (uint32_t seed = 4; seed < 7; seed++) check_cuts(american_day(seed), cuttings, 4);
 }
 

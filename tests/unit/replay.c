@@ -100,7 +100,7 @@ static void send(player *p, const gk_event *e) {
     }
 }
 
-static void write_day(player *p, const gk_day *day, uint32_t batch_events) {
+static void write_day(player *p, const gk_day *day, uint32_t batch_events, uint32_t ration) {
     uint64_t dice = batch_events;
     for (int i = 0; i < GK_MODEL_UNDERLYINGS; i++) gk_engine_add_underlying(p->engine);
     for (uint32_t i = 0; i < day->count; i++) {
@@ -108,6 +108,7 @@ static void write_day(player *p, const gk_day *day, uint32_t batch_events) {
         if (batch_events == 0 || !gk_random_one_in(&dice, batch_events)) continue;
         if (gk_random_one_in(&dice, 8))
             gk_engine_read_out(p->engine, gk_random_below(&dice, GK_MODEL_UNDERLYINGS));
+        gk_engine_ration(p->engine, ration, i);
         submit(p);
     }
     for (int i = 0; i < GK_MODEL_UNDERLYINGS; i++) gk_engine_read_out(p->engine, i);
@@ -135,7 +136,7 @@ gk_line *gk_replay(const gk_day *day, gk_cutting cutting) {
     if (!p.engine) give_up(&fault);
     pthread_t reader;
     if (cutting.has_reader && pthread_create(&reader, NULL, read_to_the_end, &p) != 0) abort();
-    write_day(&p, day, cutting.batch_events);
+    write_day(&p, day, cutting.batch_events, cutting.ration);
     if (cutting.has_reader) pthread_join(reader, NULL);
     else read_to_the_end(&p);
     gk_engine_destroy(p.engine);

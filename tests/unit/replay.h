@@ -8,6 +8,7 @@ typedef struct {
     gk_options options;
     uint32_t batch_events; /* on average; 1 cuts after every event, and 0 never */
     bool has_reader;       /* a thread of its own */
+    uint32_t ration;       /* of each batch but the last; 0 is none */
 } gk_cutting;
 
 /* Returns each contract's latest row by name, which also takes the place of its index. It fails the
