@@ -15,6 +15,9 @@ extern "C" {
 
 #define GK_CUDA_BLOCK 128
 
+/* Under this many rows, all of a queue's warps run at once, so their order does not matter. */
+#define GK_CUDA_FEW_ROWS 4096
+
 /* These load kernels now rather than at their first tick, and fail if none suits this GPU. */
 cudaError_t gk_cuda_load_kernels(void);
 cudaError_t gk_cuda_load_queued_kernels(void);

@@ -4,17 +4,12 @@
 #include "gpu/book/revalue.h"
 #include "gpu/math/job.h"
 
-#ifndef BW
-#define BW 2
-#endif
-#ifndef BT
-#define BT 256
-#endif
-#ifndef GT
-#define GT 128
-#endif
-#define BOUNDARY_KERNEL static __global__ __launch_bounds__(BT, BW) void
-#define GRID_KERNEL static __global__ __launch_bounds__(GT, 256 / GT) void
+/* This code is far larger than the cache of instructions, and a block's warps share their fetches.
+ * A few rows are done sooner a warp to a block, each with a multiprocessor to itself. */
+enum { BOUNDARY_THREADS = 256, GRID_THREADS = 128 };
+
+#define BOUNDARY_KERNEL static __global__ __launch_bounds__(BOUNDARY_THREADS, 2) void
+#define GRID_KERNEL static __global__ __launch_bounds__(GRID_THREADS, 2) void
 
 /* NULL if the queue is not that long. The two lattice queues share a kernel, the slower one first.
  */
@@ -63,13 +58,16 @@ GRID_KERNEL value_by_grid(const gk_state state, const gk_cuda_part part) {
     value_by(GK_METHOD_GRID, &state, &part);
 }
 
-#define RUN_QUEUES(stage, most, queues, stream, ...)                                          \
-    do {                                                                                      \
-        if ((most) == 0) break;                                                               \
-        stage##_by_grid<<<dim3(((most) + GT - 1) / GT, GK_METHOD_BOUNDARY), GT, 0, stream>>>( \
-            __VA_ARGS__);                                                                     \
-        stage##_by_boundary<<<((most) + BT - 1) / BT, BT, 0, stream>>>(__VA_ARGS__);          \
-        cudaMemsetAsync((queues).counts, 0, GK_CUDA_COUNT_BYTES, stream);                     \
+#define RUN_QUEUES(stage, most, queues, stream, ...)                                              \
+    do {                                                                                          \
+        if ((most) == 0) break;                                                                   \
+        unsigned threads = (most) < GK_CUDA_FEW_ROWS ? 32 : GRID_THREADS;                         \
+        stage##_by_grid<<<dim3(((most) + threads - 1) / threads, GK_METHOD_BOUNDARY), threads, 0, \
+                          stream>>>(__VA_ARGS__);                                                 \
+        threads = (most) < GK_CUDA_FEW_ROWS ? 32 : BOUNDARY_THREADS;                              \
+        stage##_by_boundary<<<((most) + threads - 1) / threads, threads, 0, stream>>>(            \
+            __VA_ARGS__);                                                                         \
+        cudaMemsetAsync((queues).counts, 0, GK_CUDA_COUNT_BYTES, stream);                         \
     } while (0)
 
 cudaError_t gk_cuda_load_queued_kernels(void) {

@@ -1,8 +1,7 @@
 /* Sorts the queues by effort: one kernel counts each class, and another deals the items out. */
 #include "gpu/cuda/loops.h"
 
-/* Fewer rows than this are done as soon in any order, since all their warps run at once. */
-enum { LEAST_SORTED = 4096, BLOCK_ITEMS = 8 * GK_CUDA_BLOCK };
+enum { BLOCK_ITEMS = 8 * GK_CUDA_BLOCK };
 
 /* The classes of the queue that this block works on, from the highest effort on. */
 GK_INLINE uint32_t *sizes_of(const gk_queues *queues) {
@@ -60,7 +59,7 @@ cudaError_t gk_cuda_load_sort_kernels(void) {
 }
 
 gk_queues gk_cuda_sort(cudaStream_t stream, gk_queues queues, uint32_t most) {
-    if (most < LEAST_SORTED) return queues;
+    if (most < GK_CUDA_FEW_ROWS) return queues;
     gk_queues sorted = {GK_SPARE_QUEUES(queues), queues.counts, queues.capacity};
     dim3 blocks((most + BLOCK_ITEMS - 1) / BLOCK_ITEMS, GK_METHOD_CLOSED);
     tally<<<blocks, GK_CUDA_BLOCK, 0, stream>>>(queues);

@@ -23,9 +23,9 @@ typedef struct {
 
 /* exp(x) - 1 */
 GK_INLINE real gk_expm1(real x) {
-    return gk_select(gk_abs(x) < 0.34,
-                     gk_fma(x * x, gk_horner(gk_exp_polynomial, GK_TERMS(gk_exp_polynomial), x), x),
-                     gk_exp(x) - 1.0);
+    return gk_pick(gk_abs(x) < 0.34,
+                   gk_fma(x * x, gk_horner(gk_exp_polynomial, GK_TERMS(gk_exp_polynomial), x), x),
+                   gk_exp(x) - 1.0);
 }
 
 /* A step of some length. */

@@ -21,12 +21,6 @@
 #define GK_POLYNOMIAL static __constant__ double
 #define GK_UNROLL _Pragma("unroll")
 #define GK_ROLLED _Pragma("unroll 1")
-#ifndef UP
-#define UP 4
-#endif
-#define GK_PRAGMA(x) _Pragma(#x)
-#define GK_PRAGMA2(x) GK_PRAGMA(unroll x)
-#define GK_INTERLEAVED GK_PRAGMA2(UP)
 #define GK_UNROLL_GRID GK_UNROLL /* so that the nodes stay in registers */
 #define GK_LANE(vector, lane) (vector)
 
@@ -140,7 +134,6 @@ GK_INLINE real gk_rough_sqrt(real x) {
 #define GK_LARGE_TABLE GK_TABLE
 #define GK_POLYNOMIAL GK_TABLE
 #define GK_ROLLED
-#define GK_INTERLEAVED
 #define GK_UNROLL_GRID
 #define GK_LANE(vector, lane) ((vector)[lane])
 

@@ -8,10 +8,10 @@
  * corner (Euler and Maclaurin), which that node is given. */
 GK_INLINE void gk_lay_payoff(real *excess, real spacing, real strike_at, real sign) {
     real at_corner = spacing / gk_fma(0.2 * spacing, spacing, 12.0);
-    GK_INTERLEAVED
+    GK_ROLLED
     for (int i = 0; i < GK_GRID_NODES; i++) {
         real x = ((double)i - strike_at) * spacing;
-        excess[i] = gk_select(x == 0.0, at_corner, gk_max(-sign * gk_expm1(gk_min(x, 600.0)), 0.0));
+        excess[i] = gk_pick(x == 0.0, at_corner, gk_max(-sign * gk_expm1(gk_min(x, 600.0)), 0.0));
     }
 }
 
@@ -76,7 +76,8 @@ typedef struct {
     mask is_narrow;
 } gk_passage;
 
-/* `before` is the node's spot. It is plain if no mesh is wide or reaches down to the cash. */
+/* `before` is the node's spot. `is_plain` spares work where no mesh is wide or reaches down to the
+ * cash. */
 GK_INLINE real gk_carried_over(const real *old, const gk_passage *p, int node, real before,
                                bool is_plain) {
     const double last = GK_GRID_NODES - 1;
@@ -122,7 +123,7 @@ GK_OUTLINE void gk_regrid(const real *__restrict old, gk_mesh from, real *__rest
             excess[i] = gk_carried_over(old, &p, i, before, false);
         return;
     }
-    GK_INTERLEAVED
+    GK_ROLLED
     for (int i = 0; i < GK_GRID_NODES; i++, before *= ratio)
         excess[i] = gk_carried_over(old, &p, i, before, true);
 }
