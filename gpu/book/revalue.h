@@ -182,7 +182,7 @@ GK_INLINE void gk_value_queued(const gk_state *state, gk_method method, const gk
     gk_marked m;
     gk_schedule schedule;
     gk_needs needs = {out->places[GK_COL_VEGA] || out->places[GK_COL_VANNA],
-                      out->places[GK_COL_VOLGA] != 0, out->places[GK_COL_RHO] != 0};
+                      out->places[GK_COL_VOLGA] != 0, out->places[GK_COL_RHO] != 0, false};
     for (int lane = 0; lane < GK_LANES; lane++) {
         const gk_row *row = &state->rows[rows[gk_row_of_lane(lane, count)].row];
         needs.vega |= row->is_held;

@@ -171,9 +171,24 @@ GK_INLINE void gk_boundary_of(const gk_put *p, const gk_frame *f, real *depths,
     for (int by = 0; by < GK_BY_COUNT; by++) gk_to_polynomial(here.by[by], boundary->slopes.by[by]);
 }
 
+/* Takes that last step, and a European price to the same American one as would come with Greeks.
+ * False if a wanted lane is so near the boundary that this needs delta. */
+GK_INLINE bool gk_price_alone(const gk_option *o, const gk_put *p, const gk_frame *f,
+                              const real *depths, mask wanted, real *price) {
+    gk_frontier at = {*p, *f};
+    gk_shifts last;
+    gk_boundary_step(p, f, depths, &last);
+    for (int i = 0; i < GK_NODES; i++) at.depths[i] = depths[i] + last.by[GK_BY_STEP][i];
+    real gap = gk_gap_of(o, f, at.depths);
+    if (gk_any(wanted & (gap > 0.0) & (gap < gk_least_gap(p, f)))) return false;
+    gk_to_polynomial(at.depths, at.boundary.depth);
+    *price = gk_pick(wanted, gk_price_beyond(&at, o, *price, wanted), *price);
+    return true;
+}
+
 /* Garbage unless gk_vol_is_valid. */
 GK_INLINE gk_greeks gk_american(const gk_option *o, const gk_setup *s, real vol, gk_greeks european,
-                                bool with_volga) {
+                                gk_needs needs) {
     gk_put p = gk_put_of(o, s, vol);
     gk_frame f = gk_frame_of(&p);
     gk_boundary boundary;
@@ -186,8 +201,9 @@ GK_INLINE gk_greeks gk_american(const gk_option *o, const gk_setup *s, real vol,
     gk_greeks g = european;
     gk_exercise(&g, o, is_deep);
     if (!gk_any(gk_not(is_deep))) return g;
+    if (needs.only_price && gk_price_alone(o, &p, &f, depths, gk_not(is_deep), &g.price)) return g;
 
-    gk_boundary_of(&p, &f, depths, &boundary, with_volga);
+    gk_boundary_of(&p, &f, depths, &boundary, needs.volga);
     real gap = gk_gap_of(o, &f, depths);
     real used_gap = gk_max(gap, gk_least_gap(&p, &f));
     gk_slopes e = gk_premium(&p, &f, &boundary, used_gap, true);

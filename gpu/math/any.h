@@ -45,7 +45,8 @@ GK_OUTLINE gk_greeks gk_value_any(const gk_option *o, const gk_schedule *schedul
     gk_setup s = gk_setup_of(o);
     gk_greeks g = gk_value(o, &s, vol);
     real methods = gk_methods_of(o, &s, schedule, vol);
-    gk_needs needs = {wish == GK_WISH_GREEKS, false, wish == GK_WISH_GREEKS};
+    gk_needs needs = {wish == GK_WISH_GREEKS, false, wish == GK_WISH_GREEKS,
+                      wish != GK_WISH_GREEKS};
     mask by_boundary = methods == (double)GK_METHOD_BOUNDARY;
     mask by_grid = methods < (double)GK_METHOD_BOUNDARY;
     if (gk_any(by_boundary) && wish == GK_WISH_TRIAL_PRICE)

@@ -92,6 +92,15 @@ GK_INLINE gk_queued gk_job_queued(const gk_price_job *job, uint32_t row) {
     return item;
 }
 
+GK_INLINE gk_needs gk_job_needs(const gk_price_job *job) {
+    gk_needs needs = {job->outputs[GK_OUT_VEGA] || job->outputs[GK_OUT_VANNA],
+                      job->outputs[GK_OUT_VOLGA] != NULL, job->outputs[GK_OUT_RHO] != NULL, true};
+    GK_UNROLL
+    for (int output = GK_OUT_DELTA; output < GK_OUT_IV; output++)
+        needs.only_price &= job->outputs[output] == NULL;
+    return needs;
+}
+
 /* Under GK_METHOD_CLOSED, the result is for gk_method_left. */
 GK_INLINE real gk_job_rows(const gk_price_job *job, gk_method method, gk_job_lanes lanes) {
     gk_option o = gk_job_option(job, lanes);
@@ -111,9 +120,7 @@ GK_INLINE real gk_job_rows(const gk_price_job *job, gk_method method, gk_job_lan
     status = gk_pick(gk_is_number(vol) & gk_not(priced), (double)GK_STATUS_INVALID, status);
     status = gk_pick(o.years <= 0.0, (double)GK_STATUS_EXPIRED, status);
     real iv = gk_pick(priced, gk_pick(vol_only, given, implied.vol), (double)NAN);
-    gk_needs needs = {job->outputs[GK_OUT_VEGA] || job->outputs[GK_OUT_VANNA],
-                      job->outputs[GK_OUT_VOLGA] != NULL, job->outputs[GK_OUT_RHO] != NULL};
-    gk_greeks g = gk_value_by(method, &o, &s, &schedule, vol, needs);
+    gk_greeks g = gk_value_by(method, &o, &s, &schedule, vol, gk_job_needs(job));
 
 #define X(NAME, name) gk_job_output(job->outputs[GK_OUT_##NAME], g.name, lanes);
     GK_GREEKS(X)

@@ -132,7 +132,7 @@ GK_INLINE gk_greeks gk_value_by(gk_method method, const gk_option *given,
         if (method == GK_METHOD_BOUNDARY) {
             gk_greeks european = gk_european(&o, &s, vol);
             mask is_remote = gk_exercise_is_remote(&o, &s, vol);
-            g = gk_american(&o, &s, vol, european, needs.volga);
+            g = gk_american(&o, &s, vol, european, needs);
 #define X(NAME, name) g.name = gk_pick(is_remote, european.name, g.name);
             GK_GREEKS(X)
 #undef X

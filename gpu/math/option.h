@@ -37,6 +37,7 @@ typedef struct {
 typedef struct {
     bool vega; /* and vanna */
     bool volga, rho;
+    bool only_price; /* so none of the rest is needed either */
 } gk_needs;
 
 /* The domain is far wider than any market, and keeps every intermediate a normal number. */
