@@ -110,6 +110,17 @@ static bool has_work(const gk_batcher *batcher) {
            asked_snapshot(batcher) || gk_engine_has_backlog(batcher->daemon->engine, NULL);
 }
 
+/* A batch is timed from its own first record. But once the last step of a sweep has gone, the next
+ * batch is timed from that sweep's, so that the whole of it counts once. */
+static void time_next_batch(gk_batcher *batcher) {
+    int64_t oldest_ns = 0;
+    gk_engine_has_backlog(batcher->daemon->engine, &oldest_ns);
+    bool has_ended = batcher->sweep_ns && oldest_ns != batcher->sweep_ns;
+    open_agenda(batcher)->arrival_ns = has_ended ? batcher->sweep_ns : 0;
+    if (has_ended) atomic_store(&batcher->daemon->wants_probe, true);
+    batcher->sweep_ns = oldest_ns;
+}
+
 static void submit(gk_batcher *batcher) {
     gk_daemon *daemon = batcher->daemon;
     gk_fault fault = {"out of memory for a batch"};
@@ -118,7 +129,7 @@ static void submit(gk_batcher *batcher) {
     atomic_store_explicit(&daemon->wants_probe, false, memory_order_relaxed);
     plan_snapshot(batcher);
     gk_agenda *agenda = open_agenda(batcher);
-    int64_t arrival_ns = agenda->arrival_ns;
+    int64_t arrival_ns = batcher->records ? batcher->first_ns : 0;
     agenda->ticket = daemon->scribe ? gk_scribe_ticket(daemon->scribe) : 0;
     gk_charter_seal(&batcher->desk->charter, agenda);
     if (agenda->notices.failed || agenda->charts.failed || agenda->read_outs.failed ||
@@ -137,7 +148,7 @@ static void submit(gk_batcher *batcher) {
     gk_planner_end_trial(&batcher->planner);
     batcher->batch++;
     agenda = open_agenda(batcher);
-    if (!gk_engine_has_backlog(daemon->engine, &agenda->arrival_ns)) agenda->arrival_ns = 0;
+    time_next_batch(batcher);
     agenda->ends_snapshot = agenda->has_barrier = false;
     gk_buffer_clear(&agenda->notices);
     gk_buffer_clear(&agenda->read_outs);

@@ -11,6 +11,7 @@ typedef struct {
     uint64_t batch;        /* the open one's number */
     int64_t records;       /* in it */
     int64_t first_ns;      /* when the first of them arrived */
+    int64_t sweep_ns;      /* the same for the oldest batch that has left rows for later, or 0 */
     int64_t busy_until_ns; /* while input waits, no batch closes before this */
     gk_snapshot *snapshot; /* that has steps left, or NULL */
     uint32_t snapshot_at;  /* its next underlying */

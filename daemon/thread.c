@@ -13,15 +13,18 @@ static _Thread_local bool is_pinned;
 
 pthread_t gk_thread_start(void *(*run)(void *), void *argument, const char *name) {
     pthread_t thread;
+    pthread_attr_t attributes;
     cpu_set_t cores;
-    int cause = pthread_create(&thread, NULL, run, argument);
+    pthread_attr_init(&attributes);
+    if (is_pinned && sched_getaffinity(getpid(), sizeof cores, &cores) == 0)
+        pthread_attr_setaffinity_np(&attributes, sizeof cores, &cores);
+    int cause = pthread_create(&thread, &attributes, run, argument);
+    pthread_attr_destroy(&attributes);
     if (cause != 0) {
         gk_log(GK_LOG_ERROR, "cannot start the thread %s: %s", name, strerror(cause));
         _Exit(1);
     }
     pthread_setname_np(thread, name);
-    if (is_pinned && sched_getaffinity(getpid(), sizeof cores, &cores) == 0)
-        pthread_setaffinity_np(thread, sizeof cores, &cores);
     return thread;
 }
 

@@ -32,14 +32,14 @@ static bool all_fit(const gk_book *book, int64_t room) {
     return room >= 0;
 }
 
-/* Up to half the room goes to those that have ticked since the last batch, the latest first. It
- * puts GK_NONE in their places, and returns the room that is left. */
+/* Up to half the room goes to those that have ticked since the last batch, from the back of the
+ * queue. It puts GK_NONE in their places, and returns the room that is left. */
 static int64_t take_recent(gk_book *book, gk_vector *queue, int64_t room) {
-    int64_t kept = room / 2;
+    int64_t kept = (room + 1) / 2;
     for (uint32_t i = queue->count; i-- > 0;) {
         uint32_t *underlying = GK_INDICES(*queue) + i;
         const gk_book_underlying *u = GK_UNDERLYING(book, *underlying);
-        if (!u->has_ticked || room - u->contract_count < kept) continue;
+        if (!may_wait(u) || !u->has_ticked || room - u->contract_count < kept) continue;
         room -= u->contract_count;
         add(book, &book->stale_underlyings, *underlying);
         *underlying = GK_NONE;

@@ -133,16 +133,18 @@ GK_INLINE real gk_price_beyond(const gk_frontier *at, const gk_option *o, real e
     return gk_pick(gap > 0.0, gk_max(price, gk_exercise_value(o)), gk_exercise_value(o));
 }
 
-/* For trying one vol after another, with `wanted` as for gk_find_frontier. The less of the time
- * value that early exercise makes up, the less the next boundary's error can move an implied vol.
- */
+/* For trying one vol after another, with `wanted` as for gk_find_frontier. Vega goes as the price's
+ * room to its nearer bound. The smaller that early exercise is beside that, the less the next
+ * boundary's error can move an implied vol. */
 GK_OUTLINE real gk_american_price(const gk_option *o, const gk_setup *s, real vol, mask wanted,
                                   gk_trail *trail) {
     gk_frontier frontier;
     gk_find_frontier(&frontier, o, s, vol, wanted, trail);
     real european = gk_european_price(o, s, vol);
     real price = gk_price_beyond(&frontier, o, european, wanted);
-    real slack = (price - gk_max(gk_exercise_value(o), 0.0)) / (price - european);
+    real room = gk_min(price - gk_max(gk_exercise_value(o), 0.0),
+                       gk_pick(o->sign > 0.0, o->spot, o->strike) - price);
+    real slack = room / gk_abs(price - european);
     trail->tolerance = gk_pick(wanted, gk_clamp(1e-6 * slack, 1e-6, 1e-3), trail->tolerance);
     return price;
 }

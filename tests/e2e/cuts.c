@@ -121,6 +121,11 @@ static void conflation_is_accounted_for(void **state) {
     assert_key_real(gk_rig_row("C"), "bid", RECORDS);
 }
 
+static int64_t count_timed(void) {
+    const json_t *stats = gk_rig_ok(gk_rig_ask("{'op': 'stats'}"));
+    return json_integer_value(gk_get(gk_get(stats, "latency_us"), "count"));
+}
+
 /* No barrier follows the move, so the daemon must come back for the rest by itself. */
 static void a_sweep_in_steps_is_finished_without_more_input(void **state) {
     (void)state;
@@ -136,12 +141,14 @@ static void a_sweep_in_steps_is_finished_without_more_input(void **state) {
     }
     gk_rig_sync("");
     int64_t batches = gk_rig_counter("batches");
+    int64_t timed = count_timed();
     gk_wire_send_bytes(gk_rig.feed, gk_buffer_text(&body), 0);
     gk_buffer_free(&body);
     for (int i = 0; i < UNDERLYINGS; i++)
         assert_key_real(json_array_get(gk_get(gk_rig_await("greeks/"), "table"), 0), "spot", 101);
     assert_int_equal(gk_rig_counter("batches") - batches, UNDERLYINGS);
     assert_int_equal(json_array_size(gk_rig_sync("greeks/")), 0);
+    assert_int_equal(count_timed() - timed, 2); /* its first step, and the whole */
 }
 
 int main(int argc, char **argv) {

@@ -55,6 +55,15 @@ static void a_new_tick_passes_those_that_wait(void **state) {
     assert_near(spot_of(rig, 8), 102, 0);
 }
 
+static void changed_rows_elsewhere_take_none_of_its_room(void **state) {
+    gk_rig *rig = moved(state);
+    step(rig, 1);
+    gk_engine_spot(rig->engine, 8, 102, GK_DAWN);
+    gk_engine_vol(rig->engine, 0, 0.3, GK_DAWN);
+    assert_int_equal(step(rig, 2), 2 * CHAIN + 1);
+    assert_near(spot_of(rig, 8), 102, 0);
+}
+
 static void none_waits_for_ever_while_all_tick(void **state) {
     gk_rig *rig = moved(state);
     for (int i = 1; i < UNDERLYINGS; i++) {
@@ -78,7 +87,6 @@ static void an_underlying_stops_waiting_once_it_is_held(void **state) {
     gk_rig *rig = moved(state);
     step(rig, 1);
     gk_engine_hold(rig->engine, gk_engine_add_account(rig->engine), (LAST - 1) * CHAIN, 1);
-    gk_engine_spot(rig->engine, LAST, 102, GK_DAWN); /* it takes the place of those that tick */
     step(rig, 2);
     assert_near(spot_of(rig, LAST - 1), 101, 0);
     assert_near(spot_of(rig, LAST - 2), 100, 0);
@@ -88,6 +96,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         GK_RIG_TEST(a_sweep_goes_out_in_steps_and_each_row_once),
         GK_RIG_TEST(a_new_tick_passes_those_that_wait),
+        GK_RIG_TEST(changed_rows_elsewhere_take_none_of_its_room),
         GK_RIG_TEST(none_waits_for_ever_while_all_tick),
         GK_RIG_TEST(no_ration_or_a_read_out_takes_all),
         GK_RIG_TEST(an_underlying_stops_waiting_once_it_is_held),

@@ -248,6 +248,22 @@ static void a_price_survives_the_trip_through_its_iv(void **state) {
     gk_claim_settle(&claim, COUNT);
 }
 
+/* Vega vanishes there, though the time value is at its largest. */
+static void an_iv_holds_near_the_upper_bound(void **state) {
+    (void)state;
+    uint64_t dice = 3;
+    gk_claim claim = {0};
+    for (int i = 0; i < 100; i++) {
+        gk_case c = {GK_BSM, i % 2 ? GK_PUT : GK_CALL, GK_AMERICAN, {{0, 100, 0, 0, 0, 0, NAN}}};
+        c.spot = gk_random_scale(&dice, 50, 200);
+        c.years = gk_random_between(&dice, 7, 10);
+        c.rate = c.yield = gk_random_scale(&dice, 1e-4, 3e-3);
+        c.vol = gk_random_between(&dice, 2.5, 3);
+        gk_claim_near(&claim, &c, GK_OUT_IV, invert(c, gk_case_price(c).price).iv, c.vol);
+    }
+    gk_claim_settle(&claim, 100);
+}
+
 static void premiums_at_the_bounds_have_no_iv(void **state) {
     const sample *s = *state;
     gk_claim claim = {0};
@@ -286,6 +302,7 @@ int main(int argc, char **argv) {
         SAMPLE_TEST(past_the_perpetual_boundary_it_is_exercised),
         cmocka_unit_test(the_lattice_has_exercise_regions_too),
         SAMPLE_TEST(a_price_survives_the_trip_through_its_iv),
+        cmocka_unit_test(an_iv_holds_near_the_upper_bound),
         SAMPLE_TEST(premiums_at_the_bounds_have_no_iv),
         cmocka_unit_test(the_lower_bound_is_the_value_with_no_vol),
     };
