@@ -30,6 +30,9 @@ struct gk_analyst {
     uint64_t given, delivered;
     uint64_t subscribed; /* how many had been given with the last that a barrier waits for */
     int64_t paced_ns;    /* when the bytes sent so far are paid for */
+    /* The memory of past reports. Fresh pages would hold up ticks many times as long as the copy.
+     */
+    gk_buffer spares[GK_REPORT_COUNT];
     atomic_ullong done, steps;
     sem_t summons; /* for a round, or to end */
     pthread_t thread;
@@ -73,8 +76,6 @@ static bool work(gk_analyst *analyst, gk_round *round, gk_fault *fault) {
     time_stage(analyst, GK_TIMED_SCENARIO, round->accounts.entries.size > 0, &since_ns);
     if (!gk_surfaces_run(&analyst->surfaces, analyzer, round, fault)) return false;
     time_stage(analyst, GK_TIMED_SURFACE, round->surfaces.size > 0, &since_ns);
-    for (int report = 0; report < GK_REPORT_COUNT; report++)
-        gk_buffer_free(&round->reports[report]);
     return true;
 }
 
@@ -114,16 +115,27 @@ void gk_analyst_destroy(gk_analyst *analyst) {
     for (; analyst->delivered < analyst->given; analyst->delivered++)
         gk_round_free(analyst->rounds[analyst->delivered % MOST_ROUNDS]);
     gk_analyzer_destroy(atomic_load(&analyst->analyzer));
+    for (int report = 0; report < GK_REPORT_COUNT; report++)
+        gk_buffer_free(&analyst->spares[report]);
     gk_register_free(&analyst->cells);
     gk_surfaces_free(&analyst->surfaces);
     sem_destroy(&analyst->summons);
     free(analyst);
 }
 
+static void keep_larger(gk_buffer *kept, gk_buffer *other) {
+    if (other->capacity <= kept->capacity) return;
+    gk_buffer smaller = *kept;
+    *kept = *other;
+    *other = smaller;
+    gk_buffer_clear(kept);
+}
+
 bool gk_analyst_take(gk_analyst *analyst, gk_agenda *agenda, const gk_result *part) {
     gk_round *round = agenda->round;
     if (!round) return true;
     gk_buffer *items = &round->reports[part->report];
+    if (!items->data) keep_larger(items, &analyst->spares[part->report]);
     if (part->report >= GK_REPORT_LEG) gk_buffer_append(items, part->items, part->item_bytes);
     if (items->failed || !part->is_last) return !items->failed;
     agenda->round = NULL;
@@ -149,6 +161,8 @@ bool gk_analyst_owes(const gk_analyst *analyst) {
 static void end_round(gk_analyst *analyst, gk_round *round) {
     gk_daemon *daemon = analyst->daemon;
     if (round->snapshot) gk_daemon_end_snapshot(daemon, round->snapshot);
+    for (int report = 0; report < GK_REPORT_COUNT; report++)
+        keep_larger(&analyst->spares[report], &round->reports[report]);
     gk_round_free(round);
     analyst->delivered++;
     atomic_fetch_sub(&daemon->rounds, 1);

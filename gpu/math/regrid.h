@@ -119,13 +119,17 @@ GK_OUTLINE void gk_regrid(const real *__restrict old, gk_mesh from, real *__rest
     real ratio = gk_exp(to.spacing);
     if (gk_any((from.spacing > GK_WIDE_SPACING) | (p.corner_at > -1.0))) {
         GK_ROLLED
-        for (int i = 0; i < GK_GRID_NODES; i++, before *= ratio)
+        for (int i = 0; i < GK_GRID_NODES; i++) {
             excess[i] = gk_carried_over(old, &p, i, before, false);
+            before *= ratio;
+        }
         return;
     }
     GK_ROLLED
-    for (int i = 0; i < GK_GRID_NODES; i++, before *= ratio)
+    for (int i = 0; i < GK_GRID_NODES; i++) {
         excess[i] = gk_carried_over(old, &p, i, before, true);
+        before *= ratio;
+    }
 }
 
 /* Where a falling function crosses 0 between the middle two of six nodes, and its derivatives
