@@ -17,7 +17,6 @@ struct gk_bar_reader {
     gk_wire *wire;
     const gk_trades *trades;
     int64_t size_ns;
-    gk_unpacker unpacker;
     progress *symbols;
     pthread_t thread;
     gk_tally *tally;
@@ -36,18 +35,13 @@ gk_bar_reader *gk_bar_reader_open(gk_wire *wire, const gk_trades *trades, int64_
 }
 
 void gk_bar_reader_close(gk_bar_reader *reader) {
-    gk_unpacker_free(&reader->unpacker);
     free(reader->symbols);
     free(reader);
 }
 
 static gk_message receive(gk_bar_reader *reader) {
-    gk_message message;
-    gk_error error;
     gk_wire_receive(reader->wire);
-    gk_text body = gk_frame_text(&reader->wire->body);
-    gk_require(gk_message_read(&reader->unpacker, body, &message, &error), "%s", error.message);
-    return message;
+    return gk_wire_read(reader->wire);
 }
 
 static uint32_t symbol_of(const gk_bar_reader *reader, gk_text topic) {

@@ -12,7 +12,6 @@ struct gk_mover {
     const gk_sim_market *market;
     char other_topic[32]; /* of the rig's own book */
     gk_wire wire;
-    gk_unpacker unpacker;
     gk_record *trades;
     gk_buffer table, sizes;
 
@@ -35,7 +34,6 @@ gk_mover *gk_mover_open(gk_rig *rig, gk_sim *sim) {
 
 void gk_mover_close(gk_mover *m) {
     gk_wire_close(&m->wire);
-    gk_unpacker_free(&m->unpacker);
     gk_buffer_free(&m->table);
     gk_buffer_free(&m->sizes);
     gk_buffer_free(&m->moves);
@@ -59,12 +57,9 @@ static bool receive(gk_mover *m) {
 }
 
 static gk_table read_table(gk_mover *m) {
-    gk_message message;
-    gk_error error;
-    gk_text body = gk_frame_text(&m->wire.body);
-    gk_require(gk_message_read(&m->unpacker, body, &message, &error), "%s", error.message);
-    gk_buffer_append(&m->sizes, &(uint32_t){(uint32_t)body.size}, sizeof(uint32_t));
-    return message.table;
+    uint32_t size = (uint32_t)zmq_msg_size(&m->wire.body);
+    gk_buffer_append(&m->sizes, &size, sizeof size);
+    return gk_wire_read(&m->wire).table;
 }
 
 gk_period gk_mover_move(gk_mover *m, int64_t ts, gk_table_reader *read, void *context) {

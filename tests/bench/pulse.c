@@ -33,15 +33,6 @@ static int64_t receive_data(gk_wire *wire) {
     return gk_steady_ns();
 }
 
-static gk_table read_rows(gk_pulse *pulse) {
-    gk_message message;
-    gk_error error;
-    gk_require(
-        gk_message_read(&pulse->unpacker, gk_frame_text(&pulse->wire->body), &message, &error),
-        "%s", error.message);
-    return message.table;
-}
-
 static void require_whole_chain(const gk_pulse *pulse, size_t rows) {
     uint32_t contracts = pulse->rig->market->contract_count;
     gk_require(rows == contracts, "a tick gave %zu rows of %u", rows, contracts);
@@ -52,7 +43,7 @@ static void check_one_tick(gk_pulse *pulse) {
     gk_tick first = make_tick(pulse, gk_wall_ns());
     send_tick(pulse, &first);
     receive_data(pulse->wire);
-    gk_table table = read_rows(pulse);
+    gk_table table = gk_wire_read(pulse->wire).table;
     require_whole_chain(pulse, table.rows);
     for (size_t i = 0; i < table.rows; i++) {
         gk_market_row row = gk_published_row(pulse->rig->market, 0, &table, i);
@@ -72,7 +63,7 @@ static size_t await_daemon(gk_pulse *pulse, size_t answered, int64_t *arrival_ns
     size_t rows = 0;
     do {
         *arrival_ns = receive_data(pulse->wire);
-        table = read_rows(pulse);
+        table = gk_wire_read(pulse->wire).table;
         rows += table.rows;
     } while (rows < pulse->rig->market->contract_count);
     require_whole_chain(pulse, rows);
@@ -127,7 +118,6 @@ void gk_pulse_open(gk_pulse *pulse, const gk_bench *bench, gk_rig *rig, gk_wire 
 void gk_pulse_close(gk_pulse *pulse) {
     free(pulse->ticks);
     free(pulse->delays_us);
-    gk_unpacker_free(&pulse->unpacker);
 }
 
 gk_delays gk_pulse_run(gk_pulse *pulse) {

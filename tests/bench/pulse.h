@@ -17,7 +17,6 @@ typedef struct {
 
 typedef struct {
     gk_rig *rig;
-    gk_unpacker unpacker;
     char topic[32]; /* of the daemon's replies */
     size_t reply_bytes;
 

@@ -1,7 +1,6 @@
 /* bench_subscribers: what a frozen or a slow subscriber costs a healthy one, and the daemon. */
 #include <stdlib.h>
 
-#include "clients/c/requester.h"
 #include "proto/topic.h"
 #include "tests/bench/rig.h"
 #include "tests/bench/wire.h"
@@ -24,7 +23,6 @@ typedef struct {
     const gk_bench *bench;
     gk_rig rig;
     gk_wire wire; /* sends the ticks, and is the healthy subscriber */
-    gk_unpacker unpacker;
     gk_record *trades;
 } stage;
 
@@ -84,8 +82,6 @@ static void tend_neighbour(stage *s, trial *t) {
 /* Takes one message, if it comes soon. True if it was the echo of a barrier. */
 static bool take(stage *s, trial *t) {
     gk_wire *wire = &s->wire;
-    gk_message message;
-    gk_error error;
     tend_neighbour(s, t);
     if (!gk_link_take_pair(&wire->sub, &wire->topic, &wire->body)) {
         gk_link_await(&wire->sub, ZMQ_POLLIN, gk_deadline_ns(1));
@@ -94,10 +90,8 @@ static bool take(stage *s, trial *t) {
     gk_text topic = gk_frame_text(&wire->topic);
     if (!gk_text_starts_with(topic, gk_text_of(GK_TOPIC_GREEKS)))
         return gk_text_is(topic, GK_TOPIC_BARRIER);
-    gk_require(gk_message_read(&s->unpacker, gk_frame_text(&wire->body), &message, &error), "%s",
-               error.message);
     t->bytes += (int64_t)zmq_msg_size(&wire->body);
-    t->rows += (int64_t)message.table.rows;
+    t->rows += (int64_t)gk_wire_read(wire).table.rows;
     return false;
 }
 
@@ -170,7 +164,6 @@ int main(int argc, char **argv) {
     for (company who = ALONE; who < COMPANY_COUNT; who++)
         for (int is_flood = 0; is_flood < 2; is_flood++) run(&s, who, is_flood);
     gk_wire_close(&s.wire);
-    gk_unpacker_free(&s.unpacker);
     free(s.trades);
     gk_rig_close(&s.rig);
     return 0;

@@ -26,7 +26,6 @@ struct gk_trader {
     int64_t period_ns;
     atomic_bool is_stopping;
 
-    gk_unpacker unpacker;
     size_t rows;        /* so far, of the round that is arriving */
     int64_t first_ns;   /* when it began to */
     gk_buffer arrivals; /* of gk_period */
@@ -88,7 +87,6 @@ gk_trader *gk_trader_open(const gk_bench *bench, gk_rig *rig) {
 void gk_trader_close(gk_trader *t) {
     gk_require(gk_rig_stat(t->rig, "counters", "rejected") == 0, "greekd refused positions");
     gk_wire_close(&t->wire);
-    gk_unpacker_free(&t->unpacker);
     gk_buffer_free(&t->arrivals);
     gk_sim_destroy(t->sim);
     free(t->hedges);
@@ -110,13 +108,10 @@ static size_t rows_of_book(const gk_table *table) {
 }
 
 static void receive(gk_trader *t) {
-    gk_message message;
-    gk_error error;
     gk_wire_receive(&t->wire);
     if (gk_wire_has_heartbeat(&t->wire)) return;
     if (t->rows == 0) t->first_ns = gk_steady_ns();
-    gk_require(gk_message_read(&t->unpacker, gk_frame_text(&t->wire.body), &message, &error), "%s",
-               error.message);
+    gk_message message = gk_wire_read(&t->wire);
     t->rows += message.table.rows;
     size_t cells = rows_of_book(&message.table);
     if (cells == 0) return;

@@ -13,19 +13,10 @@ struct gk_watcher {
     gk_wire *wire;
     pthread_t thread;
     _Atomic int64_t end_ts; /* the first heartbeat after this ends the watch */
-    gk_unpacker unpacker;
     gk_watch watch;
     uint64_t random;
     double ages_ms[AGE_SAMPLES];
 };
-
-static gk_message read_message(gk_watcher *watcher) {
-    gk_message message;
-    gk_error error;
-    gk_text body = gk_frame_text(&watcher->wire->body);
-    gk_require(gk_message_read(&watcher->unpacker, body, &message, &error), "%s", error.message);
-    return message;
-}
 
 /* How many messages the daemon had sent before this heartbeat. */
 static int64_t published_before(const gk_message *heartbeat) {
@@ -63,11 +54,11 @@ static bool is_the_end(gk_watcher *watcher, const gk_message *heartbeat) {
 
 static void *watch(void *context) {
     gk_watcher *watcher = context;
-    gk_message message = read_message(watcher);
+    gk_message message = gk_wire_read(watcher->wire);
     int64_t earlier = published_before(&message);
     for (;;) {
         gk_wire_receive(watcher->wire);
-        message = read_message(watcher);
+        message = gk_wire_read(watcher->wire);
         if (!gk_wire_has_heartbeat(watcher->wire)) take_rows(watcher, &message.table);
         else if (is_the_end(watcher, &message)) break;
     }
@@ -91,7 +82,6 @@ gk_watch gk_watcher_finish(gk_watcher *watcher) {
     size_t samples = result.messages < AGE_SAMPLES ? (size_t)result.messages : AGE_SAMPLES;
     result.age_p50_ms = gk_quantile(watcher->ages_ms, samples, 0.5);
     result.age_p99_ms = gk_quantile(watcher->ages_ms, samples, 0.99);
-    gk_unpacker_free(&watcher->unpacker);
     free(watcher);
     return result;
 }

@@ -34,6 +34,7 @@ void gk_wire_open_to_all(gk_wire *wire, const char *ingest, const char *publish,
     zmq_setsockopt(wire->sub.socket, ZMQ_RCVTIMEO, &patience_ms, sizeof patience_ms);
     zmq_msg_init(&wire->topic);
     zmq_msg_init(&wire->body);
+    wire->unpacker = (gk_unpacker){0};
     gk_require(gk_link_await(&wire->push, ZMQ_POLLOUT, gk_deadline_ns(patience_ms)),
                "cannot connect to %s", ingest);
     do gk_wire_receive(wire);
@@ -43,6 +44,7 @@ void gk_wire_open_to_all(gk_wire *wire, const char *ingest, const char *publish,
 void gk_wire_close(gk_wire *wire) {
     zmq_msg_close(&wire->topic);
     zmq_msg_close(&wire->body);
+    gk_unpacker_free(&wire->unpacker);
     gk_link_close(&wire->push, 0);
     gk_link_close(&wire->sub, 0);
 }
@@ -66,6 +68,14 @@ void gk_wire_receive(gk_wire *wire) {
 
 bool gk_wire_has_heartbeat(gk_wire *wire) {
     return gk_text_is(gk_frame_text(&wire->topic), GK_TOPIC_HEARTBEAT);
+}
+
+gk_message gk_wire_read(gk_wire *wire) {
+    gk_message message;
+    gk_error error;
+    gk_require(gk_message_read(&wire->unpacker, gk_frame_text(&wire->body), &message, &error), "%s",
+               error.message);
+    return message;
 }
 
 void gk_wait_until(int64_t when_ns) {
