@@ -1,6 +1,6 @@
 add_library(gk_bench STATIC
-  american.c audit.c bench.c columns.c figure.c grid.c oracle.c pulse.c relay.c repricer.c rig.c
-  sweeper.c tape.c watcher.c wire.c)
+  american.c audit.c bench.c columns.c figure.c grid.c move_check.c mover.c oracle.c pulse.c relay.c
+  repricer.c rig.c sweeper.c tape.c watcher.c wire.c)
 target_link_libraries(gk_bench PUBLIC gk_test_support gk_client gk_sim PkgConfig::JANSSON)
 
 # gk_benchmark(NAME SOURCES files... BACKENDS backends...)
@@ -20,7 +20,8 @@ gk_benchmark(sweep SOURCES stages.c sweep.c BACKENDS cpu cuda)
 gk_benchmark(risk SOURCES positions.c reports.c risk.c risk_forwards.c risk_scenarios.c
              risk_smiles.c risk_totals.c BACKENDS cpu cuda)
 gk_benchmark(ingest SOURCES ingest.c BACKENDS cpu cuda)
-gk_benchmark(move SOURCES move.c move_check.c mover.c BACKENDS cpu cuda)
+gk_benchmark(move SOURCES move.c BACKENDS cpu cuda)
+gk_benchmark(crowd SOURCES crowd.c BACKENDS cpu cuda)
 gk_benchmark(memory SOURCES memory.c BACKENDS cpu cuda)
 gk_benchmark(recovery SOURCES recovery.c BACKENDS cpu cuda)
 gk_benchmark(soak SOURCES soak.c BACKENDS cpu cuda)

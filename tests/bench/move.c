@@ -6,8 +6,6 @@
 #include "tests/bench/relay.h"
 #include "tests/support/suite.h"
 
-enum { MOVES = 5, SMALL_MOVES = 1 };
-
 /* Between moves, so that ticks which one has held up do not count against the next. */
 #define REST_NS (50 * GK_MILLISECOND)
 #define SMALL_REST_NS (5 * GK_MILLISECOND)
@@ -21,35 +19,22 @@ typedef struct {
     char name[64]; /* that leads its figures */
 } trial;
 
-static size_t moves_to_time(const trial *t) {
-    return t->bench.is_small ? SMALL_MOVES : MOVES;
-}
-
-static double time_moves_ms(trial *t) {
-    double ms[MOVES];
-    for (size_t i = 0; i < moves_to_time(t); i++) {
-        gk_period move = gk_mover_move(t->mover, gk_wall_ns(), NULL, NULL);
-        ms[i] = (double)(move.end_ns - move.start_ns) / 1e6;
-    }
-    return gk_quantile(ms, moves_to_time(t), 0.5);
-}
-
 static double time_wire_ms(const trial *t, const gk_buffer *sizes) {
     gk_relay relay;
-    double ms[MOVES];
+    double ms[GK_MOVES];
     gk_relay_open_bursts(&relay, GK_TOPIC_GREEKS "ZAAAA/");
     gk_relay_burst(&relay, sizes);
-    for (size_t i = 0; i < moves_to_time(t); i++) {
+    for (size_t i = 0; i < gk_moves_to_time(&t->bench); i++) {
         int64_t start_ns = gk_steady_ns();
         gk_relay_burst(&relay, sizes);
         ms[i] = gk_ms_since(start_ns);
     }
     gk_relay_close(&relay);
-    return gk_quantile(ms, moves_to_time(t), 0.5);
+    return gk_quantile(ms, gk_moves_to_time(&t->bench), 0.5);
 }
 
 static void measure_moves(trial *t) {
-    double ms = time_moves_ms(t);
+    double ms = gk_movers_median_ms(&t->bench, &t->mover, 1);
     const gk_buffer *sizes = gk_mover_sizes(t->mover);
     double wire_ms = time_wire_ms(t, sizes);
     size_t messages = GK_LENGTH(*sizes, uint32_t);
@@ -57,7 +42,7 @@ static void measure_moves(trial *t) {
     for (size_t i = 0; i < messages; i++) bytes += GK_ARRAY(*sizes, uint32_t)[i];
 
     printf("\nA move is %zu messages and %.1f MB. Medians of %zu.\n", messages, bytes / 1e6,
-           moves_to_time(t));
+           gk_moves_to_time(&t->bench));
     gk_bench_table("through | ms | GB/s");
     printf("| greekd | %.1f | %.2f |\n", ms, bytes / ms / 1e6);
     printf("| bare ZeroMQ, the same sizes | %.1f | %.2f |\n", wire_ms, bytes / wire_ms / 1e6);

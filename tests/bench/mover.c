@@ -62,13 +62,10 @@ static gk_table read_table(gk_mover *m) {
     return gk_wire_read(&m->wire).table;
 }
 
-gk_period gk_mover_move(gk_mover *m, int64_t ts, gk_table_reader *read, void *context) {
+static void collect(gk_mover *m, gk_table_reader *read, void *context) {
     uint32_t contracts = m->market->contract_count;
     size_t rows = 0;
-    encode_trades(m, ts);
     gk_buffer_clear(&m->sizes);
-    int64_t start_ns = gk_steady_ns();
-    gk_wire_send(&m->wire, gk_buffer_text(&m->table));
     /* Heartbeats would keep the wire's own patience from ever running out. */
     for (int64_t end_ns = gk_deadline_ns(GK_PATIENCE_MS); rows < contracts;) {
         gk_require(gk_steady_ns() < end_ns, "a move gave only %zu rows of %u", rows, contracts);
@@ -79,7 +76,34 @@ gk_period gk_mover_move(gk_mover *m, int64_t ts, gk_table_reader *read, void *co
         end_ns = gk_deadline_ns(GK_PATIENCE_MS);
     }
     gk_require(rows == contracts, "a move gave %zu rows for %u contracts", rows, contracts);
+}
+
+gk_period gk_mover_move(gk_mover *m, int64_t ts, gk_table_reader *read, void *context) {
+    encode_trades(m, ts);
+    int64_t start_ns = gk_steady_ns();
+    gk_wire_send(&m->wire, gk_buffer_text(&m->table));
+    collect(m, read, context);
     return (gk_period){start_ns, gk_steady_ns()};
+}
+
+static void start_thread(gk_mover *m, void *(*run)(void *)) {
+    gk_require(pthread_create(&m->thread, NULL, run, m) == 0, "cannot start a thread");
+}
+
+static void *follow(void *context) {
+    collect(context, NULL, NULL);
+    return NULL;
+}
+
+double gk_movers_median_ms(const gk_bench *bench, gk_mover *const *movers, size_t count) {
+    double ms[GK_MOVES];
+    for (size_t move = 0; move < gk_moves_to_time(bench); move++) {
+        for (size_t i = 1; i < count; i++) start_thread(movers[i], follow);
+        int64_t start_ns = gk_mover_move(movers[0], gk_wall_ns(), NULL, NULL).start_ns;
+        for (size_t i = 1; i < count; i++) pthread_join(movers[i]->thread, NULL);
+        ms[move] = gk_ms_since(start_ns);
+    }
+    return gk_quantile(ms, gk_moves_to_time(bench), 0.5);
 }
 
 const gk_buffer *gk_mover_sizes(const gk_mover *m) {
@@ -105,7 +129,7 @@ void gk_mover_start(gk_mover *m, int64_t rest_ns) {
     m->rest_ns = rest_ns;
     atomic_store(&m->is_stopping, false);
     gk_buffer_clear(&m->moves);
-    gk_require(pthread_create(&m->thread, NULL, keep_moving, m) == 0, "cannot start a thread");
+    start_thread(m, keep_moving);
 }
 
 size_t gk_mover_stop(gk_mover *m, const gk_period **moves) {

@@ -17,6 +17,15 @@ typedef void gk_table_reader(void *context, gk_text topic, const gk_table *table
 /* Makes a move at `ts`, and lends each of its messages to `read` unless that is NULL. */
 gk_period gk_mover_move(gk_mover *mover, int64_t ts, gk_table_reader *read, void *context);
 
+enum { GK_MOVES = 5 };
+
+static inline size_t gk_moves_to_time(const gk_bench *bench) {
+    return bench->is_small ? 1 : GK_MOVES;
+}
+
+/* Of moves that the first makes, each until all of them have every row. */
+double gk_movers_median_ms(const gk_bench *bench, gk_mover *const *movers, size_t count);
+
 /* The sizes of the last move's messages, as uint32_t. */
 const gk_buffer *gk_mover_sizes(const gk_mover *mover);
 

@@ -70,6 +70,7 @@ STEPS = [
     Step("recovery", 120, "recovery --folder {out}", is_extra=True),
     Step("cluster", 120, "cluster", is_extra=True, optional=("bench_cluster", "nats-server")),
     Step("subscribers", 70, "subscribers", is_extra=True),
+    Step("crowd", 12, "crowd", is_extra=True),
     Step("bars", 90, "bars", is_extra=True),
 ]
 
