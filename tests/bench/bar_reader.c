@@ -132,8 +132,7 @@ void gk_bar_reader_start(gk_bar_reader *reader, gk_tally *tally) {
     reader->tally = tally;
     atomic_store(&reader->last_aged_ts, INT64_MAX);
     atomic_store(&reader->end_ts, INT64_MAX);
-    gk_require(pthread_create(&reader->thread, NULL, read_bars, reader) == 0,
-               "cannot start a thread");
+    reader->thread = gk_bench_thread(read_bars, reader);
 }
 
 void gk_bar_reader_limit_ages(gk_bar_reader *reader, int64_t ts) {

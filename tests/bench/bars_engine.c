@@ -94,7 +94,7 @@ static void write_burst(void *user, size_t first, int64_t ts) {
 static void start_reader(trial *t) {
     memset(t->tally, 0, sizeof *t->tally);
     atomic_store(&t->is_written, false);
-    gk_require(pthread_create(&t->reader, NULL, read_parts, t) == 0, "cannot start a thread");
+    t->reader = gk_bench_thread(read_parts, t);
 }
 
 static void finish_reader(trial *t, double trades) {

@@ -146,6 +146,12 @@ static uint32_t contracts_of(const gk_bench *bench) {
     return (uint32_t)fmax(1, fmin(round(scaled), UINT32_MAX));
 }
 
+pthread_t gk_bench_thread(void *(*run)(void *context), void *context) {
+    pthread_t thread;
+    gk_require(pthread_create(&thread, NULL, run, context) == 0, "cannot start a thread");
+    return thread;
+}
+
 gk_sim *gk_bench_sim(const gk_bench *bench, int64_t start_ns) {
     gk_sim_options options = {.book = bench->book,
                               .seed = 1,

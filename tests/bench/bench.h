@@ -3,6 +3,7 @@
 #ifndef GK_BENCH_BENCH_H
 #define GK_BENCH_BENCH_H
 
+#include <pthread.h>
 #include <stdio.h>
 
 #include "clients/greekctl/sim.h"
@@ -63,6 +64,8 @@ _Noreturn void gk_bench_fail(const char *format, ...) __attribute__((format(prin
 
 /* Zeroed. */
 void *gk_bench_alloc(size_t count, size_t size);
+
+pthread_t gk_bench_thread(void *(*run)(void *context), void *context);
 
 /* The seeded book that `bench` names, priced on its backend and scaled down if it is small. */
 gk_sim *gk_bench_sim(const gk_bench *bench, int64_t start_ns);

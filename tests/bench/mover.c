@@ -86,10 +86,6 @@ gk_period gk_mover_move(gk_mover *m, int64_t ts, gk_table_reader *read, void *co
     return (gk_period){start_ns, gk_steady_ns()};
 }
 
-static void start_thread(gk_mover *m, void *(*run)(void *)) {
-    gk_require(pthread_create(&m->thread, NULL, run, m) == 0, "cannot start a thread");
-}
-
 static void *follow(void *context) {
     collect(context, NULL, NULL);
     return NULL;
@@ -98,7 +94,7 @@ static void *follow(void *context) {
 double gk_movers_median_ms(const gk_bench *bench, gk_mover *const *movers, size_t count) {
     double ms[GK_MOVES];
     for (size_t move = 0; move < gk_moves_to_time(bench); move++) {
-        for (size_t i = 1; i < count; i++) start_thread(movers[i], follow);
+        for (size_t i = 1; i < count; i++) movers[i]->thread = gk_bench_thread(follow, movers[i]);
         int64_t start_ns = gk_mover_move(movers[0], gk_wall_ns(), NULL, NULL).start_ns;
         for (size_t i = 1; i < count; i++) pthread_join(movers[i]->thread, NULL);
         ms[move] = gk_ms_since(start_ns);
@@ -129,7 +125,7 @@ void gk_mover_start(gk_mover *m, int64_t rest_ns) {
     m->rest_ns = rest_ns;
     atomic_store(&m->is_stopping, false);
     gk_buffer_clear(&m->moves);
-    start_thread(m, keep_moving);
+    m->thread = gk_bench_thread(keep_moving, m);
 }
 
 size_t gk_mover_stop(gk_mover *m, const gk_period **moves) {

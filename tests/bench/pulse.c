@@ -92,10 +92,8 @@ static void *send_on_schedule(void *context) {
 }
 
 static gk_delays measure(gk_pulse *pulse, await_reply *await) {
-    pthread_t sender;
     pulse->start_ns = gk_steady_ns() + 10 * PERIOD_NS;
-    gk_require(pthread_create(&sender, NULL, send_on_schedule, pulse) == 0,
-               "cannot start a thread");
+    pthread_t sender = gk_bench_thread(send_on_schedule, pulse);
     for (size_t i = 0; i < pulse->count;) {
         int64_t arrival_ns;
         for (size_t answered = await(pulse, i, &arrival_ns); i < answered; i++)

@@ -139,7 +139,7 @@ void gk_trader_start(gk_trader *t, int64_t period_ns) {
     t->period_ns = period_ns;
     atomic_store(&t->is_stopping, false);
     gk_buffer_clear(&t->arrivals);
-    gk_require(pthread_create(&t->thread, NULL, trade, t) == 0, "cannot start a thread");
+    t->thread = gk_bench_thread(trade, t);
 }
 
 size_t gk_trader_stop(gk_trader *t, gk_period **arrivals) {

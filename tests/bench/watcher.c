@@ -70,8 +70,7 @@ gk_watcher *gk_watcher_start(gk_wire *wire) {
     gk_watcher *watcher = gk_bench_alloc(1, sizeof *watcher);
     watcher->wire = wire;
     atomic_init(&watcher->end_ts, INT64_MAX);
-    gk_require(pthread_create(&watcher->thread, NULL, watch, watcher) == 0,
-               "cannot start a thread");
+    watcher->thread = gk_bench_thread(watch, watcher);
     return watcher;
 }
 
