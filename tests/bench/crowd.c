@@ -6,23 +6,20 @@ enum { CROWD = 4 };
 
 static void measure(const gk_bench *bench, int threads) {
     char setting[32];
-    gk_bench chain = *bench;
+    gk_bench with_threads = *bench;
     gk_rig rig;
     snprintf(setting, sizeof setting, "publish.io_threads=%d", threads);
-    chain.book = GK_SIM_CHAIN;
-    gk_bench_set(&chain, setting);
-    gk_rig_open(&rig, &chain);
-    gk_sim *sim = gk_rig_add_book(&rig, bench);
+    gk_bench_set(&with_threads, setting);
+    gk_rig_open(&rig, &with_threads);
 
-    gk_mover *movers[CROWD] = {gk_mover_open(&rig, sim)};
-    gk_move_check(bench, &rig, movers[0], gk_sim_market_of(sim));
+    gk_mover *movers[CROWD] = {gk_mover_open(&rig, rig.sim)};
+    gk_move_check(bench, &rig, movers[0], rig.market);
     double alone_ms = gk_movers_median_ms(bench, movers, 1);
-    for (size_t i = 1; i < CROWD; i++) movers[i] = gk_mover_open(&rig, sim);
+    for (size_t i = 1; i < CROWD; i++) movers[i] = gk_mover_open(&rig, rig.sim);
     double crowd_ms = gk_movers_median_ms(bench, movers, CROWD);
     printf("| %d | %.1f | %.1f | %.2f× |\n", threads, alone_ms, crowd_ms, crowd_ms / alone_ms);
 
     for (size_t i = 0; i < CROWD; i++) gk_mover_close(movers[i]);
-    gk_sim_destroy(sim);
     gk_rig_close(&rig);
 }
 

@@ -10,7 +10,7 @@
 struct gk_mover {
     gk_sim *sim;
     const gk_sim_market *market;
-    char other_topic[32]; /* of the rig's own book */
+    char other_topic[32]; /* of the rig's own book, unless that is the market */
     gk_wire wire;
     gk_record *trades;
     gk_buffer table, sizes;
@@ -26,8 +26,9 @@ gk_mover *gk_mover_open(gk_rig *rig, gk_sim *sim) {
     m->sim = sim;
     m->market = gk_sim_market_of(sim);
     m->trades = gk_bench_alloc(m->market->underlying_count, sizeof *m->trades);
-    snprintf(m->other_topic, sizeof m->other_topic, GK_TOPIC_GREEKS "%s/",
-             rig->market->underlyings->symbol);
+    if (sim != rig->sim)
+        snprintf(m->other_topic, sizeof m->other_topic, GK_TOPIC_GREEKS "%s/",
+                 rig->market->underlyings->symbol);
     gk_wire_open(&m->wire, rig->daemon.ingest, rig->daemon.publish, 0);
     return m;
 }

@@ -1,6 +1,6 @@
-/* A client that moves every underlying of a market beside the rig's own book, with one table of
- * trades, and subscribes to all of greeks/. A move lasts until a row of each contract has come, in
- * any order and any count of messages. */
+/* A client that moves every underlying of a market, with one table of trades, and subscribes to all
+ * of greeks/. A move lasts until a row of each contract has come, in any order and any count of
+ * messages. */
 #ifndef GK_BENCH_MOVER_H
 #define GK_BENCH_MOVER_H
 
@@ -8,7 +8,7 @@
 
 typedef struct gk_mover gk_mover;
 
-/* Borrows a book from gk_rig_add_book. */
+/* Borrows the rig's own book, or one from gk_rig_add_book. */
 gk_mover *gk_mover_open(gk_rig *rig, gk_sim *sim);
 void gk_mover_close(gk_mover *mover);
 
