@@ -76,9 +76,8 @@ GK_INLINE void gk_stress_vol(const gk_stress_work *work, const gk_queued *which,
     gk_setup s = gk_setup_of(o);
     gk_frontier frontier;
     if (has_boundary) {
-        gk_trail trail;
-        gk_start_trail(&trail, GK_FINE_BOUNDARY);
-        gk_find_frontier(&frontier, o, &s, legs.vol, s.valid, &trail);
+        gk_approach_frontier(&frontier, o, &s, legs.vol);
+        gk_finish_frontier(&frontier);
     }
     GK_ROLLED
     for (uint32_t spot = 0; spot < (is_base ? 1 : grid->spot_count); spot++) {

@@ -57,63 +57,102 @@ GK_INLINE mask gk_exercise_is_remote(const gk_option *o, const gk_setup *s, real
     return s->valid & (gap + gk_min(drift, 0.0) > 5.6 * deviation);
 }
 
+/* All of an American price that does not depend on spot. */
+typedef struct {
+    gk_frame frame;
+    single depths[GK_NODES];
+    gk_boundary boundary; /* only gk_find_slopes gives its derivatives */
+} gk_frontier;
+
 /* How far spot is above the put's boundary, in its log. */
-GK_INLINE real gk_gap_of(const gk_option *o, const gk_frame *f, const real *depths) {
-    return -o->sign * gk_log(o->spot / o->strike) - f->top + depths[GK_NODES - 1];
+GK_INLINE real gk_gap_of(const gk_option *o, const gk_frontier *at) {
+    return -o->sign * gk_log(o->spot / o->strike) - at->frame.exact_top +
+           gk_widen(at->depths[GK_NODES - 1]);
 }
 
 /* Any nearer, and the premium's points would be spread too thin. */
-GK_INLINE real gk_least_gap(const gk_put *p, const gk_frame *f) {
-    return 2e-4 * p->vol * gk_min(f->root_horizon, p->vol / f->pull);
+GK_INLINE real gk_least_gap(const gk_frame *f) {
+    return gk_widen(2e-4F * f->vol * gk_minf(f->root_horizon, f->vol * gk_inversef(f->pull)));
 }
 
-/* All of an American price that does not depend on spot. */
-typedef struct {
-    gk_put put;
-    gk_frame frame;
-    real depths[GK_NODES];
-    gk_boundary boundary; /* without its slopes */
-} gk_frontier;
+GK_INLINE void gk_guess_frontier(gk_frontier *at, const gk_option *o, const gk_setup *s, real vol) {
+    gk_put put = gk_put_of(o, s, vol);
+    at->frame = gk_frame_of(&put);
+    GK_ROLLED
+    for (int i = 0; i < GK_NODES; i++) at->depths[i] = gk_guess_depth(&at->frame, i);
+}
+
+/* To within one more step, which gk_finish_frontier and gk_find_slopes take alike. */
+GK_INLINE void gk_approach_frontier(gk_frontier *at, const gk_option *o, const gk_setup *s,
+                                    real vol) {
+    gk_guess_frontier(at, o, s, vol);
+    gk_boundary_solve(&at->frame, s->valid, gk_splat(4e-4), at->depths);
+}
+
+GK_INLINE void gk_take_last_step(gk_frontier *at, const gk_shifts *last) {
+    for (int i = 0; i < GK_NODES; i++) at->depths[i] += last->by[GK_BY_STEP][i];
+    at->boundary.depth = gk_curve_through(at->depths);
+}
+
+GK_INLINE void gk_finish_frontier(gk_frontier *at) {
+    gk_shifts last;
+    gk_boundary_step(&at->frame, at->depths, &last);
+    gk_take_last_step(at, &last);
+}
+
+GK_INLINE void gk_find_slopes(gk_frontier *at, bool with_volga) {
+    const float nudge = 0x1p-10F;
+    gk_shifts here, there;
+    gk_frame dearer = at->frame;
+    single moved[GK_NODES];
+    gk_boundary_slopes(&at->frame, at->depths, &here);
+    dearer.vol *= 1 + nudge;
+    for (int i = 0; i < GK_NODES; i++)
+        moved[i] = gk_fmaf(nudge, here.by[GK_BY_VOL][i], at->depths[i]);
+    if (with_volga) gk_boundary_slopes(&dearer, moved, &there);
+    gk_take_last_step(at, &here);
+    for (int i = 0; with_volga && i < GK_NODES; i++)
+        here.by[GK_BY_VOL_TWICE][i] = gk_fmaf(there.by[GK_BY_VOL][i] - here.by[GK_BY_VOL][i],
+                                              1 / nudge, -here.by[GK_BY_VOL][i]) *
+                                      (1 / (1 + nudge));
+    GK_UNROLL
+    for (int by = 0; by < GK_BY_COUNT; by++) at->boundary.by[by] = gk_curve_through(here.by[by]);
+}
 
 /* What the vols tried so far for one option leave to the next. */
 typedef struct {
-    real shape[GK_NODES]; /* the depths over their guesses, */
-    real vol, error;      /* as last solved for this vol, and to this relative error */
-    real tolerance;       /* of the next */
+    single shape[GK_NODES]; /* the depths over their guesses, */
+    real vol, error;        /* as last solved for this vol, and to this relative error */
+    real tolerance;         /* of the next */
 } gk_trail;
 
-/* The tolerance for a price that is to agree with the one that comes with Greeks. */
-#define GK_FINE_BOUNDARY 1e-7
-
 GK_INLINE void gk_start_trail(gk_trail *trail, double tolerance) {
-    for (int i = 0; i < GK_NODES; i++) trail->shape[i] = gk_splat(1.0);
+    for (int i = 0; i < GK_NODES; i++) trail->shape[i] = gk_splatf(1.0F);
     trail->vol = trail->error = gk_splat(1.0);
     trail->tolerance = gk_splat(tolerance);
 }
 
 /* Only the lanes of `wanted` mean anything. The shape changes so slowly with vol that the last one
  * often serves as it is. */
-GK_INLINE void gk_find_frontier(gk_frontier *at, const gk_option *o, const gk_setup *s, real vol,
-                                mask wanted, gk_trail *trail) {
-    at->put = gk_put_of(o, s, vol);
-    at->frame = gk_frame_of(&at->put);
-    real guesses[GK_NODES];
-    GK_ROLLED
+GK_INLINE void gk_follow_frontier(gk_frontier *at, const gk_option *o, const gk_setup *s, real vol,
+                                  mask wanted, gk_trail *trail) {
+    single guesses[GK_NODES];
+    gk_guess_frontier(at, o, s, vol);
     for (int i = 0; i < GK_NODES; i++) {
-        guesses[i] = gk_guess_depth(&at->put, &at->frame, i);
-        at->depths[i] = guesses[i] * trail->shape[i];
+        guesses[i] = at->depths[i];
+        at->depths[i] *= trail->shape[i];
     }
     real moved = gk_abs(vol - trail->vol) * gk_quick_inverse(gk_min(vol, trail->vol));
     wanted &= gk_fma(0.03, moved, trail->error) > trail->tolerance;
     if (gk_any(wanted)) {
-        real error = gk_boundary_solve(&at->put, &at->frame, wanted, trail->tolerance, at->depths);
+        real error = gk_boundary_solve(&at->frame, wanted, trail->tolerance, at->depths);
         trail->error = gk_pick(wanted, error, trail->error);
         trail->vol = gk_pick(wanted, vol, trail->vol);
         for (int i = 0; i < GK_NODES; i++)
-            trail->shape[i] =
-                gk_pick(wanted, at->depths[i] * gk_quick_inverse(guesses[i]), trail->shape[i]);
+            trail->shape[i] = gk_pickf(gk_narrow_mask(wanted),
+                                       at->depths[i] * gk_inversef(guesses[i]), trail->shape[i]);
     }
-    gk_to_polynomial(at->depths, at->boundary.depth);
+    at->boundary.depth = gk_curve_through(at->depths);
 }
 
 GK_INLINE real gk_european_price(const gk_option *o, const gk_setup *s, real vol) {
@@ -123,23 +162,23 @@ GK_INLINE real gk_european_price(const gk_option *o, const gk_setup *s, real vol
 /* `o` may have any spot. The premium is left out of lanes that are not `wanted`, if none is. */
 GK_INLINE real gk_price_beyond(const gk_frontier *at, const gk_option *o, real european,
                                mask wanted) {
-    real gap = gk_gap_of(o, &at->frame, at->depths);
+    real gap = gk_gap_of(o, at);
     real premium = gk_splat(0.0);
     if (gk_any(wanted & (gap > 0.0)))
-        premium = gk_premium(&at->put, &at->frame, &at->boundary,
-                             gk_max(gap, 0.01 * gk_least_gap(&at->put, &at->frame)), false)
+        premium = gk_premium(&at->frame, &at->boundary,
+                             gk_max(gap, 0.01 * gk_least_gap(&at->frame)), false)
                       .value;
     real price = gk_fma(gk_pick(o->sign > 0.0, o->spot, o->strike), gk_max(premium, 0.0), european);
     return gk_pick(gap > 0.0, gk_max(price, gk_exercise_value(o)), gk_exercise_value(o));
 }
 
-/* For trying one vol after another, with `wanted` as for gk_find_frontier. Vega goes as the price's
- * room to its nearer bound. The smaller that early exercise is beside that, the less the next
- * boundary's error can move an implied vol. */
+/* For trying one vol after another, with `wanted` as for gk_follow_frontier. Vega goes as the
+ * price's room to its nearer bound. The smaller that early exercise is beside that, the less the
+ * next boundary's error can move an implied vol. */
 GK_OUTLINE real gk_american_price(const gk_option *o, const gk_setup *s, real vol, mask wanted,
                                   gk_trail *trail) {
     gk_frontier frontier;
-    gk_find_frontier(&frontier, o, s, vol, wanted, trail);
+    gk_follow_frontier(&frontier, o, s, vol, wanted, trail);
     real european = gk_european_price(o, s, vol);
     real price = gk_price_beyond(&frontier, o, european, wanted);
     real room = gk_min(price - gk_max(gk_exercise_value(o), 0.0),
@@ -149,41 +188,12 @@ GK_OUTLINE real gk_american_price(const gk_option *o, const gk_setup *s, real vo
     return price;
 }
 
-/* Takes a last step from depths that are nearly right, and gives them and their derivatives as
- * polynomials. */
-GK_INLINE void gk_boundary_of(const gk_put *p, const gk_frame *f, real *depths,
-                              gk_boundary *boundary, bool with_volga) {
-    const double nudge = 1e-4;
-    gk_shifts here, there;
-    gk_put dearer = *p;
-    real moved[GK_NODES];
-    gk_boundary_slopes(p, f, depths, &here);
-    dearer.vol *= 1 + nudge;
-    for (int i = 0; i < GK_NODES; i++) moved[i] = gk_fma(nudge, here.by[GK_BY_VOL][i], depths[i]);
-    if (with_volga) gk_boundary_slopes(&dearer, f, moved, &there);
-    for (int i = 0; i < GK_NODES; i++) {
-        depths[i] += here.by[GK_BY_STEP][i];
-        if (with_volga)
-            here.by[GK_BY_VOL_TWICE][i] =
-                gk_fma(there.by[GK_BY_VOL][i], 1 / (1 + nudge), -here.by[GK_BY_VOL][i]) *
-                (1 / nudge);
-    }
-    gk_to_polynomial(depths, boundary->depth);
-    GK_ROLLED
-    for (int by = 0; by < GK_BY_COUNT; by++) gk_to_polynomial(here.by[by], boundary->slopes.by[by]);
-}
-
-/* Takes that last step, and a European price to the same American one as would come with Greeks.
- * False if a wanted lane is so near the boundary that this needs delta. */
-GK_INLINE bool gk_price_alone(const gk_option *o, const gk_put *p, const gk_frame *f,
-                              const real *depths, mask wanted, real *price) {
-    gk_frontier at = {*p, *f};
-    gk_shifts last;
-    gk_boundary_step(p, f, depths, &last);
-    for (int i = 0; i < GK_NODES; i++) at.depths[i] = depths[i] + last.by[GK_BY_STEP][i];
-    real gap = gk_gap_of(o, f, at.depths);
-    if (gk_any(wanted & (gap > 0.0) & (gap < gk_least_gap(p, f)))) return false;
-    gk_to_polynomial(at.depths, at.boundary.depth);
+/* Takes a European price to the same American one as would come with Greeks. False if a wanted lane
+ * is so near the boundary that this needs delta. */
+GK_INLINE bool gk_price_alone(gk_frontier at, const gk_option *o, mask wanted, real *price) {
+    gk_finish_frontier(&at);
+    real gap = gk_gap_of(o, &at);
+    if (gk_any(wanted & (gap > 0.0) & (gap < gk_least_gap(&at.frame)))) return false;
     *price = gk_pick(wanted, gk_price_beyond(&at, o, *price, wanted), *price);
     return true;
 }
@@ -191,24 +201,19 @@ GK_INLINE bool gk_price_alone(const gk_option *o, const gk_put *p, const gk_fram
 /* Garbage unless gk_vol_is_valid. */
 GK_INLINE gk_greeks gk_american(const gk_option *o, const gk_setup *s, real vol, gk_greeks european,
                                 gk_needs needs) {
-    gk_put p = gk_put_of(o, s, vol);
-    gk_frame f = gk_frame_of(&p);
-    gk_boundary boundary;
-    real depths[GK_NODES];
-    GK_ROLLED
-    for (int i = 0; i < GK_NODES; i++) depths[i] = gk_guess_depth(&p, &f, i);
-    gk_boundary_solve(&p, &f, p.vol > 0.0, gk_splat(4e-4), depths);
+    gk_frontier at;
+    gk_approach_frontier(&at, o, s, vol);
     /* The last step moves the boundary by far less than this. */
-    mask is_deep = gk_gap_of(o, &f, depths) < -0.05 * depths[GK_NODES - 1];
+    mask is_deep = gk_gap_of(o, &at) < -0.05 * gk_widen(at.depths[GK_NODES - 1]);
     gk_greeks g = european;
     gk_exercise(&g, o, is_deep);
     if (!gk_any(gk_not(is_deep))) return g;
-    if (needs.only_price && gk_price_alone(o, &p, &f, depths, gk_not(is_deep), &g.price)) return g;
+    if (needs.only_price && gk_price_alone(at, o, gk_not(is_deep), &g.price)) return g;
 
-    gk_boundary_of(&p, &f, depths, &boundary, needs.volga);
-    real gap = gk_gap_of(o, &f, depths);
-    real used_gap = gk_max(gap, gk_least_gap(&p, &f));
-    gk_slopes e = gk_premium(&p, &f, &boundary, used_gap, true);
+    gk_find_slopes(&at, needs.volga);
+    real gap = gk_gap_of(o, &at);
+    real used_gap = gk_max(gap, gk_least_gap(&at.frame));
+    gk_slopes e = gk_premium(&at.frame, &at.boundary, used_gap, true);
     e.value = gk_fma(gap - used_gap, e.x, e.value);
     e.x = gk_fma(gap - used_gap, e.xx, e.x);
 
@@ -216,16 +221,17 @@ GK_INLINE gk_greeks gk_american(const gk_option *o, const gk_setup *s, real vol,
     mask is_call = o->sign > 0.0;
     real unit = gk_pick(is_call, o->spot, o->strike);
     real per_spot = unit / o->spot;
-    real per_point = 0.01 / p.vol;
+    real per_point = 0.01 / gk_workable_vol(s, vol);
+    real per_day = (1.0 / 365) / o->years;
     g.price = gk_fma(unit, gk_max(e.value, 0.0), g.price);
     g.delta += per_spot * gk_pick(is_call, e.value - e.x, e.x);
     g.gamma += per_spot * (e.xx - e.x) / o->spot;
     g.vega += unit * e.vol * per_point;
     g.vanna += per_spot * gk_pick(is_call, e.vol - e.vol_x, e.vol_x) * per_point;
     g.volga += unit * e.vol_vol * per_point * per_point;
-    g.rho += 0.01 * unit * e.rate;
-    g.theta -= (1.0 / 365) * unit * e.years;
-    g.charm -= (1.0 / 365) * per_spot * gk_pick(is_call, e.years - e.years_x, e.years_x);
+    g.rho += 0.01 * unit * e.rate * o->years;
+    g.theta -= per_day * unit * e.years;
+    g.charm -= per_day * per_spot * gk_pick(is_call, e.years - e.years_x, e.years_x);
     g.price = gk_max(g.price, gk_exercise_value(o));
     gk_exercise(&g, o, is_deep | (gap <= 0.0));
     return g;

@@ -33,16 +33,6 @@ GK_INLINE real gk_exp(real x) {
     return gk_pick(x < -708.0, 0.0, power * gk_real_of(gk_bits_of(shifted) << 52));
 }
 
-/* Within 2e-10, for |x| up to 700. */
-GK_INLINE real gk_quick_exp(real x) {
-    const double shifter = 0x1.8p52;
-    real shifted = gk_fma(x, 1 / GK_LN2, shifter);
-    real r = gk_fma(shifted - shifter, -GK_LN2, x);
-    real power =
-        gk_fma(r, gk_horner(gk_quick_exp_polynomial, GK_TERMS(gk_quick_exp_polynomial), r), 1.0);
-    return gk_real_of(gk_bits_of(power) + (gk_bits_of(shifted) << 52));
-}
-
 /* For positive, normal, finite x. */
 GK_INLINE real gk_log(real x) {
     const uint64_t root_half = 0x3fe6a09e667f3bcd;
@@ -58,18 +48,6 @@ GK_INLINE real gk_log(real x) {
 
 GK_INLINE real gk_normal_density(real z) {
     return gk_exp(-0.5 * z * z) * (1 / GK_SQRT_2PI);
-}
-
-GK_INLINE real gk_quick_density(real z) {
-    return gk_quick_exp(gk_max(gk_fma(-0.5 * z, z, -0.9189385332046728), -600.0));
-}
-
-/* N(z) from n(z), within 1e-9. */
-GK_INLINE real gk_quick_normal(real z, real density) {
-    real u = gk_quick_inverse(gk_abs(z) + 3.5);
-    real tail =
-        density * u * gk_horner(gk_quick_mills_polynomial, GK_TERMS(gk_quick_mills_polynomial), u);
-    return gk_pick(z < 0.0, tail, 1.0 - tail);
 }
 
 /* Mills' ratio R(z) = N(-z) / n(z) at two points. */

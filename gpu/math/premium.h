@@ -10,160 +10,211 @@
 
 #include "gpu/math/boundary.h"
 
-/* A value and its derivatives by x = ln spot, by relative change of vol, by rate, and by years. */
+/* A value and its derivatives: by x = ln spot, by ln vol, by rate times years, and by ln years. */
+#define GK_SLOPES(X) X(value) X(x) X(xx) X(vol) X(vol_x) X(vol_vol) X(rate) X(years) X(years_x)
+
 typedef struct {
-    real value, x, xx, vol, vol_x, vol_vol, rate, years, years_x;
+#define X(name) real name;
+    GK_SLOPES(X)
+#undef X
 } gk_slopes;
 
-/* Polynomials for the depth and its derivatives. The second by vol takes the step's place. */
 typedef struct {
-    real depth[GK_NODES];
-    gk_shifts slopes;
+#define X(name) single name;
+    GK_SLOPES(X)
+#undef X
+} gk_slope_sums;
+
+/* The polynomial through values at the nodes and 0 at expiry, in Newton's form from the last node
+ * down. Powers would lose too many digits, most of all in how it moves from its value today. */
+typedef struct {
+    single terms[GK_NODES + 1];
+} gk_curve;
+
+GK_INLINE float gk_place_of_term(int term) {
+    return term < GK_NODES ? gk_node_places[GK_NODES - 1 - term] : 0;
+}
+
+GK_INLINE gk_curve gk_curve_through(const single *at_nodes) {
+    gk_curve curve = {{gk_splatf(0.0F)}};
+    GK_UNROLL
+    for (int k = 0; k < GK_NODES; k++) curve.terms[k] = at_nodes[GK_NODES - 1 - k];
+    GK_UNROLL
+    for (int order = 1; order <= GK_NODES; order++) {
+        GK_UNROLL
+        for (int k = GK_NODES; k >= order; k--)
+            curve.terms[k] = (curve.terms[k] - curve.terms[k - 1]) *
+                             (1 / (gk_place_of_term(k) - gk_place_of_term(k - order)));
+    }
+    return curve;
+}
+
+/* The integrand at one point, in parts. */
+typedef struct {
+    single t, w, per_w, d;
+    single place, passed; /* on the curves, and 1 less that */
+    single depth;
+    single cash, shares; /* its two terms, but for their factors r and q */
+    single density;      /* exp(-r t) n(d) / w */
+    single level;        /* B over its top */
+} gk_premium_point;
+
+/* How much less the curve is there than today. */
+GK_INLINE single gk_fall_of(const gk_curve *curve, const gk_premium_point *at) {
+    single sum = curve->terms[GK_NODES];
+    GK_UNROLL
+    for (int k = GK_NODES - 1; k > 0; k--)
+        sum = gk_fmaf(sum, at->place - gk_place_of_term(k), curve->terms[k]);
+    return sum * at->passed;
+}
+
+/* The depth and its derivatives. The second by vol takes the step's place. */
+typedef struct {
+    gk_curve depth, by[GK_BY_COUNT];
 } gk_boundary;
 
 #define GK_BY_VOL_TWICE GK_BY_STEP
 
-GK_INLINE void gk_to_polynomial(const real *at_nodes, real *polynomial) {
-    GK_UNROLL
-    for (int k = 0; k < GK_NODES; k++) {
-        real sum = gk_splat(0.0);
-        GK_UNROLL
-        for (int j = 0; j < GK_NODES; j++) sum = gk_fma(gk_node_powers[k][j], at_nodes[j], sum);
-        polynomial[k] = sum;
-    }
-}
-
-GK_INLINE real gk_polynomial_at(const real *polynomial, real place) {
-    real sum = polynomial[0];
-    GK_UNROLL
-    for (int k = 1; k < GK_NODES; k++) sum = gk_fma(sum, place, polynomial[k]);
-    return sum * place;
+/* A derivative of ln B, but for that of its top. */
+GK_INLINE single gk_rise_by(const gk_boundary *boundary, int by, const gk_premium_point *at) {
+    return gk_fall_of(&boundary->by[by], at) - boundary->by[by].terms[0];
 }
 
 /* The stretch of sqrt(t) outside which N(-d) is 0 or 1. Points are spread evenly in its log, which
  * resolves the first moments however near the boundary spot is. */
 typedef struct {
-    real last, log_span;
+    single last, log_span;
     mask ends_under; /* after it, spot is surely under the boundary */
 } gk_window;
 
-GK_INLINE gk_window gk_window_of(const gk_put *p, real gap, real depth) {
-    real reach = 6.0 * p->vol;
-    real drift = p->rate - p->yield - 0.5 * p->vol * p->vol;
-    real share_drift = drift + p->vol * p->vol;
-    real root_years = gk_sqrt(p->years);
-    real sunk =
-        (reach + gk_sqrt(gk_abs(reach * reach - 4.0 * share_drift * gap))) / (-2.0 * share_drift);
+GK_INLINE gk_window gk_window_of(const gk_frame *f, single gap, single depth) {
+    single reach = 6.0F * f->vol;
+    single share_drift = gk_fmaf(f->vol, f->vol, f->drift);
+    single sunk = (reach + gk_sqrtf(gk_absf(reach * reach - 4.0F * share_drift * gap))) *
+                  gk_inversef(-2.0F * share_drift);
+    sunk = gk_pickf(share_drift < 0.0F, gk_minf(sunk, 1.0F), 1.0F);
     gk_window window;
-    window.ends_under = (share_drift < 0.0) & (sunk < root_years);
-    window.last = gk_pick(window.ends_under, sunk, root_years);
-    window.last = gk_pick(drift * window.last > reach, reach / drift, window.last);
-    real nearest = gk_max(gap - depth, 0.8 * gap);
-    real first =
-        2.0 * nearest / (reach + gk_sqrt(gk_max(reach * reach - 4.0 * drift * nearest, 0.0)));
-    window.log_span = gk_log(gk_max(window.last / first, 1.00001));
-    window.log_span = gk_pick(window.ends_under, window.log_span, gk_max(window.log_span, 1.0));
+    window.ends_under = gk_widen(sunk) < 1.0;
+    window.last = gk_pickf(f->drift * sunk > reach, reach * gk_inversef(f->drift), sunk);
+    single nearest = gk_maxf(gap - depth, 0.8F * gap);
+    single per_first =
+        (reach + gk_sqrtf(gk_maxf(reach * reach - 4.0F * f->drift * nearest, 0.0F))) *
+        gk_inversef(2.0F * nearest);
+    window.log_span = gk_logf(gk_maxf(window.last * per_first, 1.00001F));
+    window.log_span = gk_pickf(sunk < 1.0F, window.log_span, gk_maxf(window.log_span, 1.0F));
     return window;
 }
 
-/* The integrand at one point, in parts. */
-typedef struct {
-    real t, w, per_w, d, place;
-    real cash, shares;  /* its two terms, but for their factors r and q */
-    real density;       /* exp(-r t) n(d) / w */
-    real share_density; /* B times that */
-} gk_premium_point;
+GK_INLINE void gk_add_slopes(gk_slope_sums *sum, const gk_frame *f, const gk_boundary *boundary,
+                             const gk_premium_point *at) {
+    single d = at->d, w = at->w, t = at->t;
+    single b_vol = gk_rise_by(boundary, GK_BY_VOL, at);
+    single b_vol_vol = gk_rise_by(boundary, GK_BY_VOL_TWICE, at);
+    single b_rate = gk_rise_by(boundary, GK_BY_RATE, at) + f->top_by_rate;
+    single b_time = gk_rise_by(boundary, GK_BY_TIME, at);
 
-GK_INLINE void gk_add_slopes(gk_slopes *sum, const gk_put *p, const gk_frame *f,
-                             const gk_boundary *boundary, const gk_premium_point *at) {
-    real d = at->d, w = at->w, t = at->t;
-    real b_vol = -gk_polynomial_at(boundary->slopes.by[GK_BY_VOL], at->place);
-    real b_vol_vol = -gk_polynomial_at(boundary->slopes.by[GK_BY_VOL_TWICE], at->place);
-    real b_rate = f->top_by_rate - gk_polynomial_at(boundary->slopes.by[GK_BY_RATE], at->place);
-    real b_time = -gk_polynomial_at(boundary->slopes.by[GK_BY_TIME], at->place);
-
-    real earned = p->rate * at->density;
-    real lost = p->yield * at->share_density;
-    real by_b = earned - lost; /* the integrand's derivative by ln B */
-    real by_w = gk_fma(by_b, d, earned * w);
-    real paid = p->yield * at->shares;
+    single top_yield = gk_minf(f->yield, f->rate); /* q B at the top */
+    single earned = f->rate * at->density;
+    single lost = top_yield * at->level * at->density;
+    /* The integrand's derivative by ln B: earned less lost. */
+    single by_b = at->density *
+                  gk_fmaf(-top_yield, gk_less_onef(-at->depth, at->level), gk_maxf(f->carry, 0.0F));
+    single by_vol = w * gk_fmaf(by_b, d, earned * w); /* were B to stay */
+    single paid = f->yield * at->shares;
     sum->x -= by_b + paid;
-    sum->xx += gk_fma(by_b * d, at->per_w, lost - paid);
+    sum->xx += gk_fmaf(by_b * d, at->per_w, lost - paid);
 
-    real d_vol = gk_fma(-b_vol, at->per_w, -(d + w));
-    real density_vol = gk_fma(-d, d_vol, -1.0);
-    real by_b_vol = gk_fma(by_b, density_vol, -lost * b_vol);
-    sum->vol += gk_fma(by_b, b_vol, w * by_w);
-    sum->vol_x -= gk_fma(lost, gk_fma(w, d, b_vol), by_b_vol);
-    sum->vol_vol += by_b_vol * gk_fma(w, d, b_vol) + by_b * gk_fma(w, d_vol, b_vol_vol) +
-                    earned * w * w * (density_vol + 1.0);
+    single d_vol = gk_fmaf(-b_vol, at->per_w, -(d + w));
+    single by_b_vol = gk_fmaf(by_b, gk_fmaf(-d, d_vol, -1.0F), -lost * b_vol);
+    single lever = gk_fmaf(w, d, b_vol);
+    sum->vol += gk_fmaf(by_b, b_vol, by_vol);
+    sum->vol_x -= gk_fmaf(lost, lever, by_b_vol);
+    sum->vol_vol += gk_fmaf(
+        by_b_vol, lever, gk_fmaf(by_b, gk_fmaf(w, d_vol, b_vol_vol), -earned * w * w * d * d_vol));
 
-    real cash_kept = at->cash * gk_fma(-p->rate, t, 1.0);
-    real shares_kept = at->shares * gk_fma(-p->yield, t, 1.0);
-    sum->rate += by_b * gk_fma(p->by_yield - p->by_rate, t, b_rate) + p->by_rate * cash_kept -
-                 p->by_yield * shares_kept;
+    single cash_kept = at->cash * gk_fmaf(-f->rate, t, 1.0F);
+    single shares_kept = at->shares * gk_fmaf(-f->yield, t, 1.0F);
+    sum->rate += gk_fmaf(by_b, gk_fmaf(f->by_yield - f->by_rate, t, b_rate),
+                         gk_fmaf(f->by_rate, cash_kept, -f->by_yield * shares_kept));
 
     /* A longer life stretches every t alike. This avoids the third derivative by x, whose
      * integrand swings wildly near the boundary. */
-    real rise = gk_fma(p->yield - p->rate, t, b_time);
-    real d_time = gk_fma(-rise, at->per_w, -0.5 * (d + w));
-    sum->years += by_b * rise + p->rate * cash_kept - p->yield * shares_kept + 0.5 * w * by_w;
-    sum->years_x -= by_b * (0.5 - p->rate * t - d * d_time) + p->yield * shares_kept -
-                    lost * gk_fma(w, gk_fma(0.5, w, d_time), b_time);
+    single rise = gk_fmaf(-f->carry, t, b_time);
+    single d_time = gk_fmaf(-rise, at->per_w, -0.5F * (d + w));
+    single paid_kept = f->yield * shares_kept;
+    sum->years +=
+        gk_fmaf(by_b, rise, gk_fmaf(f->rate, cash_kept, gk_fmaf(0.5F, by_vol, -paid_kept)));
+    sum->years_x -=
+        gk_fmaf(by_b, gk_fmaf(-d, d_time, gk_fmaf(-f->rate, t, 0.5F)),
+                gk_fmaf(-lost, gk_fmaf(w, gk_fmaf(0.5F, w, d_time), b_time), paid_kept));
 }
 
-/* From the window's end, `t`, to expiry. */
-GK_INLINE void gk_add_certain(gk_slopes *sum, const gk_put *p, mask applies, real spot, real t) {
-    real cash[2] = {gk_exp(-p->rate * t), gk_exp(-p->rate * p->years)};
-    real shares[2] = {spot * gk_exp(-p->yield * t), spot * gk_exp(-p->yield * p->years)};
-    real cash_time = p->years * cash[1] - t * cash[0];
-    real shares_time = p->years * shares[1] - t * shares[0];
+/* From the window's end, `t`, to expiry, at x = ln spot. */
+GK_INLINE void gk_add_certain(gk_slopes *sum, const gk_frame *f, mask applies, real x, real t) {
+    real rate = gk_widen(f->rate), yield = gk_widen(f->yield);
+    real cash[2] = {gk_exp(-rate * t), gk_exp(-rate)};
+    real shares[2] = {gk_exp(gk_fma(-yield, t, x)), gk_exp(x - yield)};
+    real cash_time = cash[1] - t * cash[0];
+    real shares_time = shares[1] - t * shares[0];
     real paid = gk_pick(applies, shares[0] - shares[1], 0.0);
     sum->value += gk_pick(applies, cash[0] - cash[1], 0.0) - paid;
     sum->x -= paid;
     sum->xx -= paid;
-    sum->rate += gk_pick(applies, p->by_rate * cash_time - p->by_yield * shares_time, 0.0);
-    sum->years += gk_pick(applies, p->rate * cash_time - p->yield * shares_time, 0.0);
-    sum->years_x -= gk_pick(applies, p->yield * shares_time, 0.0);
+    sum->rate += gk_pick(
+        applies, gk_widen(f->by_rate) * cash_time - gk_widen(f->by_yield) * shares_time, 0.0);
+    sum->years += gk_pick(applies, rate * cash_time - yield * shares_time, 0.0);
+    sum->years_x -= gk_pick(applies, yield * shares_time, 0.0);
 }
 
-/* At `gap` = ln(spot / B) > 0. Without slopes only the value is found. */
-GK_INLINE gk_slopes gk_premium(const gk_put *p, const gk_frame *f, const gk_boundary *boundary,
-                               real gap, bool with_slopes) {
-    real depth = gk_polynomial_at(boundary->depth, gk_splat(1.0));
-    real x = f->top - depth + gap;
-    real spot = gk_exp(x);
-    real per_horizon = 1.0 / (f->root_horizon * f->root_horizon);
-    gk_window window = gk_window_of(p, gap, depth);
-    gk_slopes sum = {gk_splat(0.0)};
+/* Sets where `at->t` lies on the curves. */
+GK_INLINE void gk_place_point(gk_premium_point *at, single per_horizon) {
+    single spent = gk_clampf(gk_fmaf(at->t, per_horizon, 1.0F - per_horizon), 0.0F, 1.0F);
+    single square = gk_sqrtf(1.0F - spent);
+    at->place = gk_sqrtf(square);
+    at->passed = spent * gk_inversef((1.0F + at->place) * (1.0F + square));
+}
+
+/* At `exact_gap` = ln(spot / B) > 0. Without slopes only the value is found. */
+GK_INLINE gk_slopes gk_premium(const gk_frame *f, const gk_boundary *boundary, real exact_gap,
+                               bool with_slopes) {
+    single gap = gk_narrow(exact_gap);
+    single depth = boundary->depth.terms[0];
+    real exact_x = f->exact_top - gk_widen(depth) + exact_gap;
+    single x = gk_narrow(exact_x);
+    single top_level = gk_expf(f->top);
+    single per_horizon =
+        gk_pickf(f->root_horizon < 1.0F, gk_inversef(f->root_horizon * f->root_horizon), 1.0F);
+    gk_window window = gk_window_of(f, gap, depth);
+    gk_slope_sums sum = {gk_splatf(0.0F)};
     GK_ROLLED
     for (int k = 0; k < GK_PREMIUM_POINTS; k++) {
         gk_premium_point at;
-        real y = window.last * gk_quick_exp(-window.log_span * gk_premium_rules[k][0]);
+        single y = window.last * gk_expf(-window.log_span * gk_premium_rules[k][0]);
         at.t = y * y;
-        at.w = p->vol * y;
-        at.per_w = gk_quick_inverse(at.w);
-        at.place = gk_quick_fourth_root(gk_clamp((p->years - at.t) * per_horizon, 1e-100, 1.0));
-        real b = f->top - gk_polynomial_at(boundary->depth, at.place);
-        at.d = gk_fma(gk_fma(p->rate - p->yield, at.t, x - b), at.per_w, -0.5 * at.w);
-        real dt = at.t * window.log_span * (2 * gk_premium_rules[k][1]);
-        real cash_dt = dt * gk_quick_exp(-p->rate * at.t);
-        real density = gk_quick_density(at.d);
-        at.cash = cash_dt * gk_quick_normal(-at.d, density);
-        real shares_dt = dt * spot * gk_quick_exp(-p->yield * at.t);
-        real share_density = gk_quick_density(at.d + at.w);
-        at.shares = shares_dt * gk_quick_normal(-at.d - at.w, share_density);
-        sum.value += gk_fma(p->rate, at.cash, -p->yield * at.shares);
+        at.w = f->vol * y;
+        at.per_w = gk_inversef(at.w);
+        gk_place_point(&at, per_horizon);
+        single fall = gk_fall_of(&boundary->depth, &at);
+        at.depth = depth - fall;
+        at.level = gk_expf(-at.depth);
+        at.d = gk_fmaf(f->drift, at.t, gap - fall) * at.per_w;
+        single dt = at.t * (window.log_span * gk_premium_rules[k][1]);
+        single density = gk_scaled_densityf(-f->rate * at.t, at.d);
+        at.cash = dt * gk_scaled_normalf(gk_expf(-f->rate * at.t), -at.d, density);
+        /* Where spot's own worth counts, it is under 1. */
+        single share = gk_expf(gk_minf(gk_fmaf(-f->yield, at.t, x), 0.0F));
+        at.shares = dt * gk_scaled_normalf(share, -at.d - at.w, top_level * at.level * density);
+        sum.value += gk_fmaf(f->rate, at.cash, -f->yield * at.shares);
         if (!with_slopes) continue;
-        at.density = cash_dt * density * at.per_w;
-        at.share_density = shares_dt * share_density * at.per_w;
-        gk_add_slopes(&sum, p, f, boundary, &at);
+        at.density = dt * at.per_w * density;
+        gk_add_slopes(&sum, f, boundary, &at);
     }
+#define X(name) gk_widen(sum.name),
+    gk_slopes slopes = {GK_SLOPES(X)};
+#undef X
     if (gk_any(window.ends_under))
-        gk_add_certain(&sum, p, window.ends_under, spot, window.last * window.last);
-    sum.years /= p->years;
-    sum.years_x /= p->years;
-    return sum;
+        gk_add_certain(&slopes, f, window.ends_under, exact_x, gk_widen(window.last * window.last));
+    return slopes;
 }
 
 #endif

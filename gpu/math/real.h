@@ -1,6 +1,7 @@
-/* The one header that knows the target. Formulas are written over `real`: a double under nvcc, and
- * a vector of GK_LANES doubles on a CPU. They choose with gk_pick instead of branching, so that no
- * lane's result depends on its neighbours. Any argument of these macros may be a plain double. */
+/* With single.h, the only header that knows the target. Formulas are written over `real`: a double
+ * under nvcc, and a vector of GK_LANES doubles on a CPU. They choose with gk_pick instead of
+ * branching, so that no lane's result depends on its neighbours. Any argument of these macros may
+ * be a plain double. */
 #ifndef GK_MATH_REAL_H
 #define GK_MATH_REAL_H
 
@@ -14,9 +15,9 @@
 #define GK_LANES 1
 #define GK_INLINE static __device__ __forceinline__
 #define GK_OUTLINE static __device__ __noinline__
-#define GK_TABLE static __constant__ const double
+#define GK_TABLE static __constant__ const float
 /* For one that would crowd the rest out of the 2 KiB cache of constants. */
-#define GK_LARGE_TABLE static __device__ __align__(16) const double
+#define GK_LARGE_TABLE static __device__ __align__(16) const float
 /* Not const, or each use would be two instructions that build the number, where one can load it. */
 #define GK_POLYNOMIAL static __constant__ double
 #define GK_UNROLL _Pragma("unroll")
@@ -68,22 +69,6 @@ GK_INLINE real gk_quotient(real a, real b) {
     return fma(fma(-b, rough, a), inverse, rough);
 }
 
-/* Within 1e-11, for a normal x > 0. */
-GK_INLINE real gk_quick_inverse_sqrt(real x) {
-    real y;
-    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
-    return fma(y, fma(-0.5 * x * y, y, 0.5), y);
-}
-
-/* The same. */
-GK_INLINE real gk_quick_fourth_root(real x) {
-    real y;
-    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
-    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x * y));
-    real root = x * y * (y * y);
-    return fma(root, fma(-0.75 * root, y, 0.75), root);
-}
-
 /* True if any of an array is under `limit`, which is positive, and perhaps if one is near. It
  * compares the high words as integers, which leaves the units for doubles free. */
 GK_INLINE mask gk_may_be_under(const real *array, int count, real limit) {
@@ -130,9 +115,9 @@ GK_INLINE real gk_rough_sqrt(real x) {
 #define GK_UNROLL _Pragma("GCC unroll 32")
 #endif
 #define GK_OUTLINE static __attribute__((noinline, unused))
-#define GK_TABLE static const double
+#define GK_TABLE static const float
 #define GK_LARGE_TABLE GK_TABLE
-#define GK_POLYNOMIAL GK_TABLE
+#define GK_POLYNOMIAL static const double
 #define GK_ROLLED
 #define GK_UNROLL_GRID
 #define GK_LANE(vector, lane) ((vector)[lane])
@@ -148,8 +133,6 @@ typedef uint64_t bits __attribute__((vector_size(8 * GK_LANES)));
 #define gk_select(condition, a, b) gk_pick(condition, a, b)
 #define gk_quick_inverse(x) (1.0 / (x))
 #define gk_quotient(a, b) ((a) / (b))
-#define gk_quick_inverse_sqrt(x) (1.0 / gk_sqrt(x))
-#define gk_quick_fourth_root(x) gk_sqrt(gk_sqrt(x))
 #define gk_rough_sqrt(x) gk_sqrt(x)
 #define gk_not_negative(x) gk_max(x, 0.0)
 #define gk_abs(x) gk_real_of(gk_bits_of(x) << 1 >> 1)

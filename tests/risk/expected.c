@@ -8,10 +8,6 @@
  * a part of the sum of its terms' sizes, where a change of price has that of both prices. */
 #define TOLERANCE 1e-12
 
-/* An American price alone, as in a cell of the grid, ends the search for its boundary by another
- * rule than one with Greeks. Each is promised to 1e-5 of spot. */
-#define AMERICAN_CELL_TOLERANCE 1e-10
-
 static const char *const columns[] = {
     "value",   "delta",   "cash_delta", "gamma",          "cash_gamma", "vega",
     "theta",   "decay",   "rho",        "adjusted_delta", "vega_1w",    "vega_1m",
@@ -23,7 +19,6 @@ enum { CELLS = GK_COUNT(columns), WIDTH = CELLS + 231 };
 typedef struct {
     double sums[WIDTH], sizes[WIDTH];
     int64_t positions, unpriced, expired;
-    bool has_american;
 } figures;
 
 static bool is_priced(const gk_sample_item *item) {
@@ -132,7 +127,6 @@ static figures sum_row(const figures *units, const gk_sample_item *items, size_t
             total.sums[at] += weight * units[i].sums[at];
             total.sizes[at] += fabs(weight) * units[i].sizes[at];
         }
-        total.has_american |= item->style && strcmp(item->style, "american") == 0;
         total.positions++;
         total.unpriced += units[i].unpriced;
         total.expired += units[i].expired;
@@ -144,7 +138,7 @@ static figures sum_row(const figures *units, const gk_sample_item *items, size_t
 static double check_number(const json_t *row, const char *column, const figures *f, size_t at) {
     double got = gk_get_real(row, column);
     double error = got == f->sums[at] ? 0 : fabs(got - f->sums[at]) / f->sizes[at];
-    if (!(error <= (f->has_american && at >= CELLS ? AMERICAN_CELL_TOLERANCE : TOLERANCE)))
+    if (!(error <= TOLERANCE))
         fail_msg("\"%s\": %s is %.17g, not %.17g: an error of %.2g", gk_ledger_key(row), column,
                  got, f->sums[at], error);
     return error;

@@ -23,7 +23,7 @@ def gauss_legendre(count):
 def braces(value):
     if isinstance(value, list):
         return "{" + ", ".join(braces(item) for item in value) + "}"
-    return repr(float(value))
+    return f"{float(value):#.9g}F"
 
 
 def table(name, comment, value, kind="GK_TABLE"):
@@ -47,11 +47,6 @@ def main():
     print(f"GK_PREMIUM_POINTS = {PREMIUM_POINTS} }};\n")
     table("gk_node_places[GK_NODES]", "(time left / horizon)^(1/4).", nodes)
     table(
-        "gk_node_powers[GK_NODES][GK_NODES]",
-        "From values at the nodes to the polynomial through them and 0, highest power first.",
-        powers.tolist(),
-    )
-    table(
         "gk_point_rules[GK_POINTS][3]",
         "For integrals over t / time left = y^2: y, 1 / y, and the weight of 2 dy.",
         [[mp.sin(a), 1 / mp.sin(a), weight * mp.pi * mp.cos(a)] for a, weight in angles],
@@ -64,8 +59,8 @@ def main():
     )
     table(
         "gk_premium_rules[GK_PREMIUM_POINTS][2]",
-        "For integrals over u^2 from 0 to 1: u^2, and its weight.",
-        [[u * u, 2 * u * weight] for u, weight in gauss_legendre(PREMIUM_POINTS)],
+        "For integrals over u^2 from 0 to 1: u^2, and twice its weight.",
+        [[u * u, 4 * u * weight] for u, weight in gauss_legendre(PREMIUM_POINTS)],
     )
     print("#endif")
 

@@ -41,6 +41,11 @@ def define(name, comment, coefficients):
     print(f"/* {comment} */\nGK_POLYNOMIAL {name}[] = {{{numbers}}};\n")
 
 
+def define_single(name, comment, coefficients):
+    numbers = ", ".join(f"{float(c):#.9g}F" for c in coefficients)
+    print(f"/* {comment} */\nGK_TABLE {name}[] = {{{numbers}}};\n")
+
+
 def main():
     near_and_far = mp.linspace(0.01, 6, 300) + mp.linspace(6, 37, 100)
     print("/* Polynomials, highest power first. Made by tests/tools/fit_coefficients.py. */")
@@ -51,10 +56,10 @@ def main():
         "(exp(r) - 1 - r) / r^2 for |r| <= ln(2) / 2.",
         mp.chebyfit(lambda r: mp.hyp1f1(1, 3, r) / 2, [-0.35, 0.35], 11),
     )
-    define(
-        "gk_quick_exp_polynomial",
-        "(exp(r) - 1) / r for |r| <= ln(2) / 2, within 3e-10.",
-        mp.chebyfit(lambda r: mp.hyp1f1(1, 2, r), [-0.35, 0.35], 7),
+    define_single(
+        "gk_expf_polynomial",
+        "(exp(r) - 1) / r for |r| <= ln(2) / 2.",
+        mp.chebyfit(lambda r: mp.hyp1f1(1, 2, r), [-0.35, 0.35], 6),
     )
     define(
         "gk_log_polynomial",
@@ -66,10 +71,10 @@ def main():
         "R(z) / u in 1 - 2u, where R is Mills' ratio and u = 5 / (z + 6), for z >= -1.",
         mp.chebyfit(mills_over_u, [-1, 1], 27),
     )
-    define(
-        "gk_quick_mills_polynomial",
-        "R(z) / u in u = 1 / (z + 3.5), within 1e-9 for z from 0 to 9.",
-        mp.chebyfit(lambda u: mills(1 / u - 3.5) / u, [1 / 12.5, 1 / 3.5], 10),
+    define_single(
+        "gk_millsf_polynomial",
+        "R(z) / u in u = 1 / (z + 4), for z from 0 to 7. At 10 it is within 1e-4 of itself.",
+        mp.chebyfit(lambda u: mills(1 / u - 4) / u, [1 / 11, 1 / 4], 7),
     )
     define(
         "gk_bachelier_guess",

@@ -48,6 +48,12 @@ static double upper_bound(const gk_case *c) {
     return discount * (c->right == GK_CALL ? c->spot : c->strike);
 }
 
+/* A put that never expires falls as spot to minus this power. */
+static double perpetual_power(double rate, double yield, double vol) {
+    double tilt = (rate - yield) / (vol * vol) - 0.5;
+    return tilt + sqrt(tilt * tilt + 2 * rate / (vol * vol));
+}
+
 /* Spot stops at 0, so a put whose dividends could take most of spot may lose by a higher vol. */
 static bool gains_by_vol(const gk_case *c) {
     double cash = 0;
@@ -121,7 +127,6 @@ static void prices_are_monotone_in_vol(void **state) {
     check_monotone(*state, GK_IN_VOL);
 }
 
-/* McDonald and Schroder (1998): spot trades places with strike, and rate with yield. */
 /* At no rate and a negative yield the boundary sinks without limit. A put's rho is then minus the
  * strike times a mean time of exercise. */
 static void a_runaway_boundary_keeps_price_and_rho_in_bounds(void **state) {
@@ -143,6 +148,24 @@ static void a_runaway_boundary_keeps_price_and_rho_in_bounds(void **state) {
     gk_claim_settle(&claim, 120);
 }
 
+/* Merton (1973) gives the perpetual put, which a long life under so strong a drift all but is. */
+static void a_large_negative_yield_nears_the_perpetual_put(void **state) {
+    (void)state;
+    uint64_t dice = 13;
+    gk_claim claim = {0};
+    for (int i = 0; i < 60; i++) {
+        gk_case put = {GK_BSM, GK_PUT, GK_AMERICAN, {{100, 100, 40, 0, 0, 0, NAN}}};
+        put.rate = gk_random_between(&dice, 0.02, 0.1);
+        put.yield = -gk_random_between(&dice, 0.4, 0.8);
+        put.vol = gk_random_between(&dice, 0.4, 0.6);
+        double power = perpetual_power(put.rate, put.yield, put.vol);
+        double perpetual = 100 / (1 + power) * pow(power / (1 + power), power);
+        gk_claim_at_most(&claim, "price", &put, fabs(gk_case_price(put).price - perpetual), 0.1);
+    }
+    gk_claim_settle(&claim, 60);
+}
+
+/* McDonald and Schroder (1998): spot trades places with strike, and rate with yield. */
 static void a_call_mirrors_a_put(void **state) {
     const sample *s = *state;
     gk_claim claim = {0};
@@ -197,8 +220,7 @@ static void past_the_perpetual_boundary_it_is_exercised(void **state) {
         double earned = c.right == GK_PUT ? c.rate : yield_of(&c);
         double forgone = c.right == GK_PUT ? yield_of(&c) : c.rate;
         if (c.dividend_count || earned < 1e-3) continue;
-        double tilt = (earned - forgone) / (c.vol * c.vol) - 0.5;
-        double power = tilt + sqrt(tilt * tilt + 2 * earned / (c.vol * c.vol));
+        double power = perpetual_power(earned, forgone, c.vol);
         double share = power / (1 + power) * gk_random_between(&dice, 0.5, 0.99);
         c.spot = c.right == GK_PUT ? c.strike * share : c.strike / share;
         claim_exercised(&claim, &c);
@@ -298,6 +320,7 @@ int main(int argc, char **argv) {
         SAMPLE_TEST(prices_are_monotone_in_vol),
         SAMPLE_TEST(a_call_mirrors_a_put),
         SAMPLE_TEST(a_runaway_boundary_keeps_price_and_rho_in_bounds),
+        cmocka_unit_test(a_large_negative_yield_nears_the_perpetual_put),
         SAMPLE_TEST(without_early_exercise_it_is_european),
         SAMPLE_TEST(past_the_perpetual_boundary_it_is_exercised),
         cmocka_unit_test(the_lattice_has_exercise_regions_too),
