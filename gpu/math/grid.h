@@ -8,6 +8,7 @@
 #define GK_MATH_GRID_H
 
 #include "gpu/math/american.h"
+#include "gpu/math/reading.h"
 #include "gpu/math/regrid.h"
 #include "gpu/math/schedule.h"
 
@@ -108,15 +109,18 @@ GK_INLINE real gk_close_up_until(const gk_grid *grid, const gk_owed *owed, gk_pl
     return gk_pick(needed, last - 4.0 * plan.step_years, 2.0 * o->years);
 }
 
+/* What holding on costs for a year, at x = ln spot. */
+GK_INLINE real gk_cost_at(const gk_dynamics *dynamics, real x) {
+    return dynamics->sign * (dynamics->yield * gk_exp(x) - dynamics->rate);
+}
+
 /* Whether exercise could begin within the middle half of the nodes in `years`. */
 GK_INLINE mask gk_boundary_is_near(const real *excess, const gk_mesh *mesh,
                                    const gk_dynamics *dynamics, real years) {
     real cost =
-        dynamics->sign * years *
-        (dynamics->yield * gk_exp(gk_fma(0.5 * GK_GRID_NODES, mesh->spacing, mesh->lowest)) -
-         dynamics->rate);
+        years * gk_cost_at(dynamics, gk_fma(0.5 * GK_GRID_NODES, mesh->spacing, mesh->lowest));
     real least = excess[GK_GRID_NODES / 2];
-    GK_ROLLED
+    GK_UNROLL_SOME
     for (int i = GK_GRID_NODES / 4; i < 3 * GK_GRID_NODES / 4; i++)
         least = gk_min(excess[i], least);
     return least < cost;
@@ -154,12 +158,8 @@ GK_INLINE gk_plan gk_closed_up(gk_plan plan, mask applies, real step_years) {
     return close;
 }
 
-GK_INLINE void gk_take_reading(gk_reading *reading, const real *excess, const gk_mesh *mesh,
-                               const gk_dynamics *dynamics, const gk_option *o, mask arrives) {
-    real cost = o->sign * (dynamics->yield * o->spot / o->strike - dynamics->rate);
-    gk_reading r =
-        gk_read(excess, mesh->spacing,
-                gk_pick(dynamics->exercises, cost / (dynamics->vol * dynamics->vol), 0.0));
+GK_INLINE void gk_take_reading(gk_reading *reading, gk_reading r, const gk_mesh *mesh,
+                               const gk_option *o, mask arrives) {
     /* The nodes have slid by a hair more or less than was planned. */
     real off = gk_log(o->spot / o->strike) -
                gk_fma(0.5 * (GK_GRID_NODES - 1), mesh->spacing, mesh->lowest);
@@ -170,6 +170,35 @@ GK_INLINE void gk_take_reading(gk_reading *reading, const real *excess, const gk
     reading->xx = gk_pick(arrives, gk_fma(off, r.xxx, r.xx), reading->xx);
     reading->xxx = gk_pick(arrives, r.xxx, reading->xxx);
     reading->room = gk_pick(arrives, r.room, reading->room);
+}
+
+/* Whether a last stretch can be read ahead: it has steps enough, and no node could sink to exercise
+ * in them, as is so for a put while the interest until a dividend is less than the dividend. */
+GK_INLINE mask gk_may_leap(const real *excess, const gk_mesh *mesh, const gk_dynamics *dynamics,
+                           gk_plan plan, real years) {
+    mask may = (years > 12.0 * plan.step_years) & (years < 160.0 * plan.step_years);
+    if (!gk_any(may & dynamics->exercises)) return may;
+    real costs[2];
+    for (int end = 0; end < 2; end++)
+        costs[end] = gk_cost_at(dynamics, gk_fma(end * GK_GRID_NODES, mesh->spacing, mesh->lowest));
+    real most = gk_max(gk_max(costs[0], costs[1]) * gk_fma(4.0, plan.step_years, years), 1e-300);
+    return may & gk_not(dynamics->exercises & gk_may_be_under(excess, GK_GRID_NODES, most));
+}
+
+/* Takes the lanes of `arrives` to today by gk_read_ahead. */
+GK_INLINE void gk_leap_home(gk_reading *reading, const real *excess, gk_mesh mesh,
+                            const gk_dynamics *dynamics, const gk_option *o, real years,
+                            mask arrives) {
+    gk_reading r = gk_read_ahead(excess, &mesh, dynamics, years);
+    gk_take_reading(reading, r, &mesh, o, arrives);
+    reading->is_leapt |= arrives;
+}
+
+GK_INLINE void gk_arrive(gk_reading *reading, const real *excess, const gk_mesh *mesh,
+                         const gk_dynamics *dynamics, const gk_option *o, mask arrives) {
+    real cost = o->sign * (dynamics->yield * o->spot / o->strike - dynamics->rate);
+    real curvature = gk_pick(dynamics->exercises, cost / (dynamics->vol * dynamics->vol), 0.0);
+    gk_take_reading(reading, gk_read(excess, mesh->spacing, curvature), mesh, o, arrives);
 }
 
 /* For a last stretch. Under a strong drift, exercise turns on a layer that is thinner than its
@@ -217,13 +246,18 @@ GK_OUTLINE gk_reading gk_grid_solve(const gk_grid *grid, real vol, real rate, re
         stop = gk_max(gk_max(payment.years, stop),
                       gk_pick(close_up_until < years, close_up_until, 0.0));
         reading.last_stretch = gk_pick(years > 0.0, years, reading.last_stretch);
-        mask was_going = years > 0.0;
+        mask leaps = (years > 0.0) & (stop <= 0.0);
+        if (!is_first) leaps &= like->is_leapt;
+        else if (gk_any(leaps)) leaps &= gk_may_leap(buffers[side], &mesh, &dynamics, plan, years);
+        if (gk_any(leaps)) gk_leap_home(&reading, buffers[side], mesh, &dynamics, o, years, leaps);
+        mask was_going = (years > 0.0) & gk_not(leaps);
+        if (!gk_any(was_going)) break;
         gk_step_back(buffers[side], &mesh, &dynamics, gk_pick(was_going, years - stop, 0.0),
                      plan.step_years);
         years = gk_pick(was_going, stop, 0.0);
 
         mask arrives = was_going & (years <= 0.0);
-        if (gk_any(arrives)) gk_take_reading(&reading, buffers[side], &mesh, &dynamics, o, arrives);
+        if (gk_any(arrives)) gk_arrive(&reading, buffers[side], &mesh, &dynamics, o, arrives);
         if (!gk_any(years > 0.0)) break;
         mask pays = (years > 0.0) & (payment.years == years);
         payment.cash = gk_pick(pays, payment.cash, 0.0);

@@ -22,7 +22,8 @@
 #define GK_POLYNOMIAL static __constant__ double
 #define GK_UNROLL _Pragma("unroll")
 #define GK_ROLLED _Pragma("unroll 1")
-#define GK_UNROLL_GRID GK_UNROLL /* so that the nodes stay in registers */
+#define GK_UNROLL_SOME _Pragma("unroll 8") /* so that loads overlap */
+#define GK_UNROLL_GRID GK_UNROLL           /* so that the nodes stay in registers */
 #define GK_LANE(vector, lane) (vector)
 
 typedef double real;
@@ -119,6 +120,7 @@ GK_INLINE real gk_rough_sqrt(real x) {
 #define GK_LARGE_TABLE GK_TABLE
 #define GK_POLYNOMIAL static const double
 #define GK_ROLLED
+#define GK_UNROLL_SOME
 #define GK_UNROLL_GRID
 #define GK_LANE(vector, lane) ((vector)[lane])
 

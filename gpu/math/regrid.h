@@ -1,4 +1,4 @@
-/* Starting a lattice, carrying it to other nodes and across a dividend, and reading it. */
+/* Starting a lattice, and carrying it to other nodes and across a dividend. */
 #ifndef GK_MATH_REGRID_H
 #define GK_MATH_REGRID_H
 
@@ -8,10 +8,14 @@
  * corner (Euler and Maclaurin), which that node is given. */
 GK_INLINE void gk_lay_payoff(real *excess, real spacing, real strike_at, real sign) {
     real at_corner = spacing / gk_fma(0.2 * spacing, spacing, 12.0);
+    real rise = gk_expm1(spacing);
+    real lowest = gk_min(-strike_at * spacing, 600.0);
+    real spot = gk_exp(lowest), gain = gk_expm1(lowest);
     GK_ROLLED
     for (int i = 0; i < GK_GRID_NODES; i++) {
-        real x = ((double)i - strike_at) * spacing;
-        excess[i] = gk_pick(x == 0.0, at_corner, gk_max(-sign * gk_expm1(gk_min(x, 600.0)), 0.0));
+        excess[i] = gk_pick(strike_at == (double)i, at_corner, gk_not_negative(-sign * gain));
+        gain = gk_fma(spot, rise, gain);
+        spot = gk_min(gk_fma(spot, rise, spot), 1e260);
     }
 }
 
@@ -165,16 +169,16 @@ GK_INLINE gk_crossing gk_crossing_of(const real *u) {
  */
 GK_OUTLINE void gk_offer_exercise(real *excess, mask may) {
     real first = gk_splat(0.0);
-    GK_ROLLED
+    GK_UNROLL_SOME
     for (int i = GK_GRID_NODES - 4; i >= 2; i--)
         first = gk_pick((excess[i] > 0.0) & (excess[i + 1] <= 0.0), (double)(i - 1), first);
     mask has_corner = may & (first > 0.0);
     first = gk_max(first, 1.0);
     real around[6];
     gk_items(excess, first - 1.0, 6, around);
-    GK_ROLLED
+    GK_UNROLL_SOME
     for (int i = 0; i < GK_GRID_NODES; i++)
-        excess[i] = gk_pick(may, gk_max(excess[i], 0.0), excess[i]);
+        excess[i] = gk_pick(may, gk_not_negative(excess[i]), excess[i]);
 
     gk_crossing at = gk_crossing_of(around);
     real p = at.place;
@@ -193,108 +197,6 @@ GK_OUTLINE void gk_offer_exercise(real *excess, mask may) {
                        gk_fma(0.5, m2 - m3, m1), (m3 - m1) / 6.0};
     for (int j = 0; j < 4; j++)
         gk_add_to_item(excess, first + (double)j, gk_pick(has_corner, weights[j], 0.0));
-}
-
-/* The excess at spot, and its derivatives by ln spot. */
-typedef struct {
-    real value, x, xx, xxx;
-    real room; /* from spot to the exercise boundary, in ln spot, if that is near; 0 or less past it
-                */
-    real last_stretch; /* years. The rest is as of the lattice that began then */
-} gk_reading;
-
-/* Midway between the middle two of six nodes. */
-GK_INLINE gk_reading gk_read_smooth(const real *u, real spacing) {
-    real sums[3] = {u[3] + u[2], u[4] + u[1], u[5] + u[0]};
-    real rises[3] = {u[3] - u[2], u[4] - u[1], u[5] - u[0]};
-    real per = 1.0 / spacing;
-    gk_reading r = {(150.0 * sums[0] - 25.0 * sums[1] + 3.0 * sums[2]) * (1.0 / 256),
-                    (2250.0 * rises[0] - 125.0 * rises[1] + 9.0 * rises[2]) * (per / 1920.0),
-                    (39.0 * (sums[1] - sums[0]) - 5.0 * (sums[2] - sums[0])) * (per * per / 48.0),
-                    (13.0 * rises[1] - 34.0 * rises[0] - rises[2]) * (per * per * per / 8.0),
-                    gk_splat((double)INFINITY)};
-    return r;
-}
-
-/* The same, but exact for a line in spot, which the excess mostly is. */
-GK_INLINE gk_reading gk_read_curved(const real *u, real spacing) {
-    real line[6];
-    for (int j = 0; j < 6; j++) line[j] = gk_expm1((j - 2.5) * spacing);
-    gk_reading r = gk_read_smooth(u, spacing);
-    gk_reading unit = gk_read_smooth(line, spacing);
-    r.x /= unit.x;
-    r.value -= r.x * unit.value;
-    r.xx -= r.x * (unit.xx - 1.0);
-    r.xxx -= r.x * (unit.xxx - 1.0);
-    return r;
-}
-
-/* Beside the exercise boundary the excess has no third derivative, but its square root s is smooth,
- * with a known slope at the boundary. So the distance y, counted away from the boundary, is fitted
- * as edge + s / slope + c2 s^2 + c3 s^3 through three nodes on the near side, and then inverted. */
-GK_INLINE gk_reading gk_read_beside(const real *y, const real *u, real slope) {
-    real s[3], rest[3];
-    for (int j = 0; j < 3; j++) {
-        s[j] = gk_sqrt(u[j]);
-        rest[j] = y[j] - s[j] / slope;
-    }
-    real squares[2] = {u[1] - u[0], u[2] - u[0]};
-    real cubes[2] = {u[1] * s[1] - u[0] * s[0], u[2] * s[2] - u[0] * s[0]};
-    real per = 1.0 / (squares[0] * cubes[1] - squares[1] * cubes[0]);
-    real c1 = 1.0 / slope;
-    real c2 = ((rest[1] - rest[0]) * cubes[1] - (rest[2] - rest[0]) * cubes[0]) * per;
-    real c3 = ((rest[2] - rest[0]) * squares[0] - (rest[1] - rest[0]) * squares[1]) * per;
-    real edge = rest[0] - u[0] * gk_fma(c3, s[0], c2);
-    real root = s[0] * edge / (edge - y[0]);
-    real d1 = c1;
-    for (int round = 0; round < 5; round++) {
-        d1 = 1.0 / gk_fma(gk_fma(3.0 * c3, root, 2.0 * c2), root, c1);
-        root -= gk_fma(gk_fma(gk_fma(c3, root, c2), root, c1), root, edge) * d1;
-    }
-    real bend = gk_fma(6.0 * c3, root, 2.0 * c2);
-    real d2 = -bend * d1 * d1 * d1;
-    real d3 = -d1 * d1 * gk_fma(6.0 * c3 * d1, d1, 3.0 * bend * d2);
-    gk_reading r = {root * root, 2.0 * root * d1, 2.0 * gk_fma(root, d2, d1 * d1),
-                    2.0 * gk_fma(root, d3, 3.0 * d1 * d2), -edge};
-    return r;
-}
-
-/* Spot lies midway between the lattice's middle nodes. `curvature` is half the second derivative
- * that the excess has at an exercise boundary there. */
-GK_OUTLINE gk_reading gk_read(const real *excess, real spacing, real curvature) {
-    const int below = GK_GRID_NODES / 2 - 1;
-    gk_reading r = gk_read_curved(excess + below - 2, spacing);
-    if (!gk_any(curvature > 0.0)) return r;
-
-    /* The exercise region lies to the side where the excess is less. Count nodes away from it. */
-    real away = gk_pick(excess[below + 4] >= excess[below - 3], 1.0, -1.0);
-    real clear = 0.5 * curvature * spacing * spacing;
-    real first = gk_splat(-3.5);
-    mask touches = first > 0.0;
-    for (int node = 0; node < 8; node++) {
-        double at = node - 3.5;
-        real value = gk_item(excess, gk_fma(away, at, below + 0.5));
-        first = gk_pick(value < clear, at + 1, first);
-        touches |= value <= 0.0;
-    }
-    real y[3], u[3];
-    for (int j = 0; j < 3; j++) {
-        y[j] = (first + 2.0 * j) * spacing;
-        u[j] = gk_item(excess, gk_fma(away, first + 2.0 * j, below + 0.5));
-    }
-    gk_reading beside = gk_read_beside(y, u, gk_sqrt(curvature));
-    touches &= curvature > 0.0;
-    mask fits = touches & (u[0] < u[1]) & (u[1] < u[2]) & (beside.x * beside.room >= 0.0) &
-                (gk_abs(beside.room + y[0] - 1.25 * spacing) < 2.0 * spacing) &
-                (beside.value < u[2]);
-    mask inside = touches & (gk_max(excess[below], excess[below + 1]) <= 0.0);
-    r.value = gk_pick(fits, beside.value, r.value);
-    r.x = gk_pick(fits, away * beside.x, r.x);
-    r.xx = gk_pick(fits, beside.xx, r.xx);
-    r.xxx = gk_pick(fits, away * beside.xxx, r.xxx);
-    r.room =
-        gk_pick(inside, -spacing, gk_pick(fits, beside.room, gk_pick(touches, spacing, r.room)));
-    return r;
 }
 
 #endif
