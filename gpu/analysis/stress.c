@@ -34,7 +34,8 @@ static gk_way way_of(const gk_leg *leg) {
 }
 
 static uint32_t effort_of(const gk_basket *basket, const gk_leg *leg) {
-    gk_sketch sketch = {leg->right == GK_PUT, leg->spot, leg->strike, leg->years};
+    gk_sketch sketch = {leg->right == GK_PUT, leg->spot, leg->strike, leg->years,
+                        .rate = leg->rate};
     if (leg->dividends.count)
         sketch.dividends = (gk_dividend_list){basket->dividends + leg->dividends.first,
                                               leg->dividends.count, leg->ts};

@@ -107,6 +107,8 @@ GK_INLINE gk_sketch gk_sketch_at(const gk_state *state, const gk_terms *terms, d
                                  int64_t ts) {
     gk_sketch sketch = {terms->right == GK_PUT, spot, terms->strike, gk_years_to(terms->expiry, ts),
                         gk_dividends_at(state, terms, ts)};
+    if (sketch.dividends.count)
+        sketch.rate = gk_carry_at(state, terms, GK_CARRY_RATE, sketch.years);
     return sketch;
 }
 

@@ -2,6 +2,7 @@
 #include "gpu/cuda/kernels.h"
 
 #include "gpu/book/revalue.h"
+#include "gpu/cuda/loops.h"
 #include "gpu/math/job.h"
 
 /* This code is far larger than the cache of instructions, and a block's warps share their fetches.
@@ -61,10 +62,10 @@ GRID_KERNEL value_by_grid(const gk_state state, const gk_cuda_part part) {
 #define RUN_QUEUES(stage, most, queues, stream, ...)                                              \
     do {                                                                                          \
         if ((most) == 0) break;                                                                   \
-        unsigned threads = (most) < GK_CUDA_FEW_ROWS ? 32 : GRID_THREADS;                         \
+        unsigned threads = (most) < GK_CUDA_FEW_ROWS ? WARP : GRID_THREADS;                       \
         stage##_by_grid<<<dim3(((most) + threads - 1) / threads, GK_METHOD_BOUNDARY), threads, 0, \
                           stream>>>(__VA_ARGS__);                                                 \
-        threads = (most) < GK_CUDA_FEW_ROWS ? 32 : BOUNDARY_THREADS;                              \
+        threads = (most) < GK_CUDA_FEW_ROWS ? WARP : BOUNDARY_THREADS;                            \
         stage##_by_boundary<<<((most) + threads - 1) / threads, threads, 0, stream>>>(            \
             __VA_ARGS__);                                                                         \
         cudaMemsetAsync((queues).counts, 0, GK_CUDA_COUNT_BYTES, stream);                         \

@@ -83,8 +83,11 @@ GK_INLINE gk_method gk_job_method(const gk_price_job *job, size_t row) {
 
 GK_INLINE gk_queued gk_job_queued(const gk_price_job *job, uint32_t row) {
     gk_sketch sketch = {job->right && job->right[row] == GK_PUT,
-                        gk_job_number(job, GK_IN_SPOT, row), gk_job_number(job, GK_IN_STRIKE, row),
-                        gk_job_number(job, GK_IN_YEARS, row), gk_job_dividends(job, row)};
+                        gk_job_number(job, GK_IN_SPOT, row),
+                        gk_job_number(job, GK_IN_STRIKE, row),
+                        gk_job_number(job, GK_IN_YEARS, row),
+                        gk_job_dividends(job, row),
+                        gk_job_number(job, GK_IN_RATE, row)};
     double premium = gk_job_number(job, GK_IN_PREMIUM, row);
     gk_queued item = {row, 0,
                       isnan(premium) ? gk_effort_at_vol(&sketch, gk_job_number(job, GK_IN_VOL, row))

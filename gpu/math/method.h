@@ -171,6 +171,7 @@ GK_INLINE void gk_imply_by(gk_method method, const gk_option *given, const gk_se
     for (int i = 0; i < GK_TARGETS; i++) goals[i] = gk_splat((double)NAN);
     GK_ROLLED
     for (int i = 0; i < count; i++) {
+        /* For the lattice, this gives only the status of a premium that is not there. */
         implied[i] = gk_european_implied(
             &o, &s, method == GK_METHOD_BOUNDARY ? premiums[i] : gk_splat((double)NAN));
         goals[i] = premiums[i];

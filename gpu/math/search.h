@@ -2,8 +2,10 @@
  *
  * Prices are first mapped to a measure that is nearly linear in vol: the Black deviation that they
  * imply. An American price sits on its lower bound up to some vol and leaves it as a parabola, so
- * the deviation of that bound is taken off in quadrature. Up to GK_TARGETS premiums of one option
- * are found in turn, each from the last price tried. Every lane keeps its own pace. */
+ * the deviation of that bound is taken off in quadrature. Where the bound is that of waiting for a
+ * dividend, the price leaves it as a time value does, and counts as one. Up to GK_TARGETS premiums
+ * of one option are found in turn, each from the last price tried. Every lane keeps its own pace.
+ */
 #ifndef GK_MATH_SEARCH_H
 #define GK_MATH_SEARCH_H
 
@@ -54,8 +56,11 @@ GK_INLINE void gk_search_start(gk_search *search, const gk_option *o, const gk_s
     black->moneyness = gk_log(spot_pv / s->strike_pv);
     black->tilt = gk_min(spot_pv, s->strike_pv) / gk_max(spot_pv, s->strike_pv);
     black->intrinsic = gk_clamp(o->sign * (spot_pv - s->strike_pv), 0.0, search->bounds.lowest);
-    black->scale = search->bounds.highest - black->intrinsic;
     real rounding = 4 * DBL_EPSILON * gk_max(o->spot, o->strike);
+    mask waits = (gk_dividend_count(schedule) > 0.0) &
+                 (search->bounds.lowest - gk_exercise_value(o) > rounding);
+    black->intrinsic = gk_pick(waits, search->bounds.lowest, black->intrinsic);
+    black->scale = search->bounds.highest - black->intrinsic;
     search->rounding = gk_pick(search->bounds.lowest > 0.0, rounding, 1e-150 * black->scale);
     search->floor_deviation = gk_pick(search->bounds.lowest - black->intrinsic > rounding,
                                       gk_deviation_of(search, search->bounds.lowest), 0.0);
