@@ -111,8 +111,9 @@ gk_queues gk_device_queues(const gk_device *device, uint32_t capacity) {
     if (capacity)
         cudaMallocAsync((void **)&queues.items, GK_QUEUES_ITEMS(capacity) * sizeof(gk_queued),
                         stream);
-    if (cudaMallocAsync((void **)&queues.counts, GK_CUDA_COUNT_BYTES, stream) == cudaSuccess)
-        cudaMemsetAsync(queues.counts, 0, GK_CUDA_COUNT_BYTES, stream);
+    if (cudaMallocAsync((void **)&queues.counts, GK_CUDA_COUNT_BYTES + GK_CUDA_CLASS_BYTES,
+                        stream) == cudaSuccess)
+        gk_cuda_empty(stream, queues);
     return queues;
 }
 

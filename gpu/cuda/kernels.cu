@@ -59,6 +59,7 @@ KERNEL smile(const gk_state state, const uint32_t *slices, uint32_t count) {
 KERNEL mark(const gk_state state, const gk_cuda_part part) {
     __shared__ uint32_t warp_counts[GK_CUDA_BLOCK / WARP];
     uint32_t contract = GK_NONE;
+    if (thread_index() < GK_METHOD_CLOSED) part.queues.counts[thread_index()] = 0;
     if (thread_index() < part.rows.rows) contract = contract_at(&state, part.rows, thread_index());
     bool is_taken = contract != GK_NONE && (part.takes_all || gk_mark_row(&state, contract));
     uint32_t ballot = __ballot_sync(ALL_LANES, is_taken);

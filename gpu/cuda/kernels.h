@@ -33,7 +33,12 @@ static inline cudaError_t gk_cuda_load(const void *const *kernels) {
 }
 
 /* On the GPU the queues' counts are followed by two for each class of each queue, to sort by. */
-#define GK_CUDA_COUNT_BYTES (sizeof(uint32_t) * GK_METHOD_CLOSED * (1 + 2 * GK_EFFORTS))
+#define GK_CUDA_COUNT_BYTES (sizeof(uint32_t) * GK_METHOD_CLOSED)
+#define GK_CUDA_CLASS_BYTES (GK_CUDA_COUNT_BYTES * 2 * GK_EFFORTS)
+
+static inline void gk_cuda_empty(cudaStream_t stream, gk_queues queues) {
+    cudaMemsetAsync(queues.counts, 0, GK_CUDA_COUNT_BYTES, stream);
+}
 
 /* Returns the queues as they are to be run, which is sorted if they may hold many rows. */
 gk_queues gk_cuda_sort(cudaStream_t stream, gk_queues queues, uint32_t most);
@@ -73,7 +78,8 @@ typedef struct {
 /* Marks the part's rows, and values those taken into the output, in their order. */
 void gk_cuda_revalue(cudaStream_t stream, const gk_state *state, const gk_cuda_part *part);
 
-/* Unlike the other such stages, it leaves gk_cuda_sort to its caller. */
+/* Unlike the other such stages, it leaves gk_cuda_sort to its caller, and the emptying to the next
+ * gk_cuda_revalue. */
 void gk_cuda_value_queued(cudaStream_t stream, const gk_state *state, const gk_cuda_part *part);
 
 void gk_cuda_parity(cudaStream_t stream, const gk_state *state, const gk_parity_task *tasks,

@@ -7,10 +7,10 @@
 
 /* This code is far larger than the cache of instructions, and a block's warps share their fetches.
  * A few rows are done sooner a warp to a block, each with a multiprocessor to itself. */
-enum { BOUNDARY_THREADS = 256, GRID_THREADS = 128 };
+enum { QUEUE_THREADS = 256 };
 
-#define BOUNDARY_KERNEL static __global__ __launch_bounds__(BOUNDARY_THREADS, 2) void
-#define GRID_KERNEL static __global__ __launch_bounds__(GRID_THREADS, 2) void
+#define BOUNDARY_KERNEL static __global__ __launch_bounds__(QUEUE_THREADS, 2) void
+#define GRID_KERNEL static __global__ __launch_bounds__(QUEUE_THREADS, 1) void
 
 /* NULL if the queue is not that long. The two lattice queues share a kernel, the slower one first.
  */
@@ -59,16 +59,15 @@ GRID_KERNEL value_by_grid(const gk_state state, const gk_cuda_part part) {
     value_by(GK_METHOD_GRID, &state, &part);
 }
 
-#define RUN_QUEUES(stage, most, queues, stream, ...)                                              \
-    do {                                                                                          \
-        if ((most) == 0) break;                                                                   \
-        unsigned threads = (most) < GK_CUDA_FEW_ROWS ? WARP : GRID_THREADS;                       \
-        stage##_by_grid<<<dim3(((most) + threads - 1) / threads, GK_METHOD_BOUNDARY), threads, 0, \
-                          stream>>>(__VA_ARGS__);                                                 \
-        threads = (most) < GK_CUDA_FEW_ROWS ? WARP : BOUNDARY_THREADS;                            \
-        stage##_by_boundary<<<((most) + threads - 1) / threads, threads, 0, stream>>>(            \
-            __VA_ARGS__);                                                                         \
-        cudaMemsetAsync((queues).counts, 0, GK_CUDA_COUNT_BYTES, stream);                         \
+/* Nothing follows the lattice's kernel, or it would wait for a free multiprocessor behind the
+ * lattices of every other stream. */
+#define RUN_QUEUES(stage, most, stream, ...)                                                    \
+    do {                                                                                        \
+        if ((most) == 0) break;                                                                 \
+        unsigned threads = (most) < GK_CUDA_FEW_ROWS ? WARP : QUEUE_THREADS;                    \
+        unsigned blocks = ((most) + threads - 1) / threads;                                     \
+        stage##_by_boundary<<<blocks, threads, 0, stream>>>(__VA_ARGS__);                       \
+        stage##_by_grid<<<dim3(blocks, GK_METHOD_BOUNDARY), threads, 0, stream>>>(__VA_ARGS__); \
     } while (0)
 
 cudaError_t gk_cuda_load_queued_kernels(void) {
@@ -84,16 +83,18 @@ cudaError_t gk_cuda_load_queued_kernels(void) {
 
 void gk_cuda_price_queued(cudaStream_t stream, const gk_price_job *job, gk_queues queues) {
     queues = gk_cuda_sort(stream, queues, (uint32_t)job->rows);
-    RUN_QUEUES(price, job->rows, queues, stream, *job, queues);
+    RUN_QUEUES(price, job->rows, stream, *job, queues);
+    gk_cuda_empty(stream, queues);
 }
 
 void gk_cuda_invert_queued(cudaStream_t stream, const gk_state *state, gk_queues queues,
                            uint32_t most) {
-    if (!state->market.has_queues) return;
+    if (!state->market.has_queues || most == 0) return;
     queues = gk_cuda_sort(stream, queues, most);
-    RUN_QUEUES(invert, most, queues, stream, *state, queues);
+    RUN_QUEUES(invert, most, stream, *state, queues);
+    gk_cuda_empty(stream, queues);
 }
 
 void gk_cuda_value_queued(cudaStream_t stream, const gk_state *state, const gk_cuda_part *part) {
-    RUN_QUEUES(value, part->rows.rows, part->queues, stream, *state, *part);
+    RUN_QUEUES(value, part->rows.rows, stream, *state, *part);
 }

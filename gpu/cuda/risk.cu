@@ -77,7 +77,7 @@ void gk_cuda_appraise(cudaStream_t stream, const gk_state *state, gk_cuda_rows r
     queues = gk_cuda_sort(stream, queues, rows.rows);
     appraise_queued<<<dim3(warps_for(rows.rows), GK_METHOD_CLOSED), WARP, 0, stream>>>(*state,
                                                                                        queues);
-    cudaMemsetAsync(queues.counts, 0, GK_CUDA_COUNT_BYTES, stream);
+    gk_cuda_empty(stream, queues);
 }
 
 void gk_cuda_report(cudaStream_t stream, const gk_state *state, const gk_range *bundles,

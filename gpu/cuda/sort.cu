@@ -62,6 +62,7 @@ gk_queues gk_cuda_sort(cudaStream_t stream, gk_queues queues, uint32_t most) {
     if (most < GK_CUDA_FEW_ROWS) return queues;
     gk_queues sorted = {GK_SPARE_QUEUES(queues), queues.counts, queues.capacity};
     dim3 blocks((most + BLOCK_ITEMS - 1) / BLOCK_ITEMS, GK_METHOD_CLOSED);
+    cudaMemsetAsync(queues.counts + GK_METHOD_CLOSED, 0, GK_CUDA_CLASS_BYTES, stream);
     tally<<<blocks, GK_CUDA_BLOCK, 0, stream>>>(queues);
     deal<<<blocks, GK_CUDA_BLOCK, 0, stream>>>(queues, sorted);
     return sorted;
