@@ -72,8 +72,6 @@ typedef enum { GK_SCOPE_FIXED, GK_SCOPE_LIVE, GK_SCOPE_RULE } gk_scope;
     X(engine, threads, FIXED, WHOLE, "0", GK_BETWEEN(0, 1024))                         \
     X(engine, vector, FIXED, CHOICE, "auto", GK_ONE_OF(gk_vector_names))               \
     X(engine, spin_us, LIVE, WHOLE, "0", GK_BETWEEN(0, 1e6))                           \
-    X(engine, ingest_core, FIXED, WHOLE, "-1", GK_BETWEEN(-1, 1023))                   \
-    X(engine, publisher_core, FIXED, WHOLE, "-1", GK_BETWEEN(-1, 1023))                \
     X(batch, max_records, LIVE, WHOLE, "16777216", GK_BETWEEN(1, 1e12))                \
     X(batch, step_rows, LIVE, WHOLE, "131072", GK_BETWEEN(0, 1e9))                     \
     X(market, rate, RULE, REAL, "", GK_BETWEEN(-100, 100))                             \

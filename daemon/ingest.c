@@ -4,7 +4,6 @@
 
 #include "daemon/duty.h"
 #include "daemon/feed.h"
-#include "daemon/thread.h"
 #include "proto/clock.h"
 
 /* The longest that one socket is read while others, or an engine that is free, wait. */
@@ -161,7 +160,6 @@ static int64_t tend_feeds(gk_ingest *ingest, int64_t now_ns) {
 void *gk_ingest_run(void *argument) {
     gk_ingest *ingest = argument;
     gk_daemon *daemon = ingest->daemon;
-    gk_thread_pin(daemon->config->engine_ingest_core, "engine.ingest_core");
     while (!atomic_load(&daemon->is_stopping)) {
         int64_t spin_ns = gk_settings(daemon)->engine_spin_us * GK_MICROSECOND;
         bool is_busy = step(ingest);

@@ -11,7 +11,6 @@
 #include "daemon/risk/bookkeeper.h"
 #include "daemon/risk/listing.h"
 #include "daemon/state/scribe.h"
-#include "daemon/thread.h"
 #include "proto/clock.h"
 
 /* How long a stopping daemon waits for the rounds that barriers need. */
@@ -247,7 +246,6 @@ static int64_t wake_ns(const gk_publisher *publisher) {
 void *gk_publisher_run(void *argument) {
     gk_publisher *publisher = argument;
     gk_daemon *daemon = publisher->daemon;
-    gk_thread_pin(daemon->config->engine_publisher_core, "engine.publisher_core");
     if (!help_restore(publisher)) return NULL;
     gk_outlet_begin(&publisher->outlet);
     while (!atomic_load(&daemon->has_failed)) {

@@ -5,11 +5,8 @@
 #include <pthread.h>
 #include <stdint.h>
 
-/* If that cannot be done, it logs why and ends the process. It does not inherit a pin. */
+/* If that cannot be done, it logs why and ends the process. */
 pthread_t gk_thread_start(void *(*run)(void *), void *argument, const char *name);
-
-/* Holds the calling thread to `core`, unless that is negative. A failure is only logged. */
-void gk_thread_pin(int64_t core, const char *setting);
 
 /* A condition for gk_cond_wait_until. */
 void gk_steady_cond_init(pthread_cond_t *condition);

@@ -1,7 +1,4 @@
 /* The command line and the configuration: what is refused, and what the settings do. */
-#include <dirent.h>
-#include <sched.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "tests/e2e/rig.h"
@@ -196,39 +193,6 @@ static void market_settings_give_a_rate_and_a_running_clock(void **state) {
     assert_key_int(gk_rig_await("heartbeat/"), "no_rate", 0);
 }
 
-static int count_threads_held_to(int core) {
-    char path[64];
-    int count = 0;
-    snprintf(path, sizeof path, "/proc/%d/task", (int)gk_rig.daemon.process.pid);
-    DIR *threads = opendir(path);
-    assert_non_null(threads);
-    for (const struct dirent *entry; threads && (entry = readdir(threads));) {
-        cpu_set_t cores;
-        pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
-        count += id > 0 && sched_getaffinity(id, sizeof cores, &cores) == 0 &&
-                 CPU_COUNT(&cores) == 1 && CPU_ISSET(core, &cores);
-    }
-    if (threads) closedir(threads);
-    return count;
-}
-
-/* A subscriber to everything has the publisher start the analyst. */
-static void pinned_thread_is_the_only_one_held_to_its_core(void **state) {
-    (void)state;
-    char setting[64];
-    cpu_set_t cores;
-    int core = sched_getcpu();
-    if (sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < 2) skip();
-    snprintf(setting, sizeof setting, "engine.publisher_core=%d", core);
-    gk_rig_start(GK_ARGS("--set", setting, "--set", "engine.ingest_core=1023"));
-    gk_rig_define("C", "U", 100);
-    gk_rig_trade("U", 100);
-    gk_rig_quote("C", 7, 8);
-    gk_rig_sync("");
-    assert_logged("engine.ingest_core is not followed");
-    assert_int_equal(count_threads_held_to(core), 1);
-}
-
 int main(int argc, char **argv) {
     gk_suite_start(argc, argv);
     const struct CMUnitTest tests[] = {
@@ -244,7 +208,6 @@ int main(int argc, char **argv) {
         cmocka_unit_test_teardown(path_of_a_killed_daemon_is_used_again, gk_rig_teardown),
         cmocka_unit_test_teardown(columns_add_to_the_default_set_or_replace_it, gk_rig_teardown),
         cmocka_unit_test_teardown(market_settings_give_a_rate_and_a_running_clock, gk_rig_teardown),
-        cmocka_unit_test_teardown(pinned_thread_is_the_only_one_held_to_its_core, gk_rig_teardown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
