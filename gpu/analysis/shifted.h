@@ -76,7 +76,8 @@ GK_INLINE void gk_stress_vol(const gk_stress_work *work, const gk_queued *which,
     gk_setup s = gk_setup_of(o);
     gk_frontier frontier;
     if (has_boundary) {
-        gk_approach_frontier(&frontier, o, &s, legs.vol);
+        gk_put put = gk_put_of(o, &s, legs.vol);
+        gk_approach_frontier(&frontier, &put);
         gk_finish_frontier(&frontier);
     }
     GK_ROLLED

@@ -4,7 +4,7 @@
 #define GK_MATH_AMERICAN_H
 
 #include "gpu/math/european.h"
-#include "gpu/math/premium.h"
+#include "gpu/math/frontier.h"
 
 /* The early-exercise premium is found at a vol whose deviation is held within these. */
 #define GK_LEAST_DEVIATION 1e-9
@@ -57,13 +57,6 @@ GK_INLINE mask gk_exercise_is_remote(const gk_option *o, const gk_setup *s, real
     return s->valid & (gap + gk_min(drift, 0.0) > 5.6 * deviation);
 }
 
-/* All of an American price that does not depend on spot. */
-typedef struct {
-    gk_frame frame;
-    single depths[GK_NODES];
-    gk_boundary boundary; /* only gk_find_slopes gives its derivatives */
-} gk_frontier;
-
 /* How far spot is above the put's boundary, in its log. */
 GK_INLINE real gk_gap_of(const gk_option *o, const gk_frontier *at) {
     return -o->sign * gk_log(o->spot / o->strike) - at->frame.exact_top +
@@ -73,86 +66,6 @@ GK_INLINE real gk_gap_of(const gk_option *o, const gk_frontier *at) {
 /* Any nearer, and the premium's points would be spread too thin. */
 GK_INLINE real gk_least_gap(const gk_frame *f) {
     return gk_widen(2e-4F * f->vol * gk_minf(f->root_horizon, f->vol * gk_inversef(f->pull)));
-}
-
-GK_INLINE void gk_guess_frontier(gk_frontier *at, const gk_option *o, const gk_setup *s, real vol) {
-    gk_put put = gk_put_of(o, s, vol);
-    at->frame = gk_frame_of(&put);
-    GK_ROLLED
-    for (int i = 0; i < GK_NODES; i++) at->depths[i] = gk_guess_depth(&at->frame, i);
-}
-
-/* To within one more step, which gk_finish_frontier and gk_find_slopes take alike. */
-GK_INLINE void gk_approach_frontier(gk_frontier *at, const gk_option *o, const gk_setup *s,
-                                    real vol) {
-    gk_guess_frontier(at, o, s, vol);
-    gk_boundary_solve(&at->frame, s->valid, gk_splat(4e-4), at->depths);
-}
-
-GK_INLINE void gk_take_last_step(gk_frontier *at, const gk_shifts *last) {
-    for (int i = 0; i < GK_NODES; i++) at->depths[i] += last->by[GK_BY_STEP][i];
-    at->boundary.depth = gk_curve_through(at->depths);
-}
-
-GK_INLINE void gk_finish_frontier(gk_frontier *at) {
-    gk_shifts last;
-    gk_boundary_step(&at->frame, at->depths, &last);
-    gk_take_last_step(at, &last);
-}
-
-GK_INLINE void gk_find_slopes(gk_frontier *at, bool with_volga) {
-    const float nudge = 0x1p-10F;
-    gk_shifts here, there;
-    gk_frame dearer = at->frame;
-    single moved[GK_NODES];
-    gk_boundary_slopes(&at->frame, at->depths, &here);
-    dearer.vol *= 1 + nudge;
-    for (int i = 0; i < GK_NODES; i++)
-        moved[i] = gk_fmaf(nudge, here.by[GK_BY_VOL][i], at->depths[i]);
-    if (with_volga) gk_boundary_slopes(&dearer, moved, &there);
-    gk_take_last_step(at, &here);
-    for (int i = 0; with_volga && i < GK_NODES; i++)
-        here.by[GK_BY_VOL_TWICE][i] = gk_fmaf(there.by[GK_BY_VOL][i] - here.by[GK_BY_VOL][i],
-                                              1 / nudge, -here.by[GK_BY_VOL][i]) *
-                                      (1 / (1 + nudge));
-    GK_UNROLL
-    for (int by = 0; by < GK_BY_COUNT; by++) at->boundary.by[by] = gk_curve_through(here.by[by]);
-}
-
-/* What the vols tried so far for one option leave to the next. */
-typedef struct {
-    single shape[GK_NODES]; /* the depths over their guesses, */
-    real vol, error;        /* as last solved for this vol, and to this relative error */
-    real tolerance;         /* of the next */
-} gk_trail;
-
-GK_INLINE void gk_start_trail(gk_trail *trail, double tolerance) {
-    for (int i = 0; i < GK_NODES; i++) trail->shape[i] = gk_splatf(1.0F);
-    trail->vol = trail->error = gk_splat(1.0);
-    trail->tolerance = gk_splat(tolerance);
-}
-
-/* Only the lanes of `wanted` mean anything. The shape changes so slowly with vol that the last one
- * often serves as it is. */
-GK_INLINE void gk_follow_frontier(gk_frontier *at, const gk_option *o, const gk_setup *s, real vol,
-                                  mask wanted, gk_trail *trail) {
-    single guesses[GK_NODES];
-    gk_guess_frontier(at, o, s, vol);
-    for (int i = 0; i < GK_NODES; i++) {
-        guesses[i] = at->depths[i];
-        at->depths[i] *= trail->shape[i];
-    }
-    real moved = gk_abs(vol - trail->vol) * gk_quick_inverse(gk_min(vol, trail->vol));
-    wanted &= gk_fma(0.03, moved, trail->error) > trail->tolerance;
-    if (gk_any(wanted)) {
-        real error = gk_boundary_solve(&at->frame, wanted, trail->tolerance, at->depths);
-        trail->error = gk_pick(wanted, error, trail->error);
-        trail->vol = gk_pick(wanted, vol, trail->vol);
-        for (int i = 0; i < GK_NODES; i++)
-            trail->shape[i] = gk_pickf(gk_narrow_mask(wanted),
-                                       at->depths[i] * gk_inversef(guesses[i]), trail->shape[i]);
-    }
-    at->boundary.depth = gk_curve_through(at->depths);
 }
 
 GK_INLINE real gk_european_price(const gk_option *o, const gk_setup *s, real vol) {
@@ -178,7 +91,8 @@ GK_INLINE real gk_price_beyond(const gk_frontier *at, const gk_option *o, real e
 GK_OUTLINE real gk_american_price(const gk_option *o, const gk_setup *s, real vol, mask wanted,
                                   gk_trail *trail) {
     gk_frontier frontier;
-    gk_follow_frontier(&frontier, o, s, vol, wanted, trail);
+    gk_put put = gk_put_of(o, s, vol);
+    gk_follow_frontier(&frontier, &put, wanted, trail);
     real european = gk_european_price(o, s, vol);
     real price = gk_price_beyond(&frontier, o, european, wanted);
     real room = gk_min(price - gk_max(gk_exercise_value(o), 0.0),
@@ -202,7 +116,8 @@ GK_INLINE bool gk_price_alone(gk_frontier at, const gk_option *o, mask wanted, r
 GK_INLINE gk_greeks gk_american(const gk_option *o, const gk_setup *s, real vol, gk_greeks european,
                                 gk_needs needs) {
     gk_frontier at;
-    gk_approach_frontier(&at, o, s, vol);
+    gk_put put = gk_put_of(o, s, vol);
+    gk_approach_frontier(&at, &put);
     /* The last step moves the boundary by far less than this. */
     mask is_deep = gk_gap_of(o, &at) < -0.05 * gk_widen(at.depths[GK_NODES - 1]);
     gk_greeks g = european;
@@ -221,7 +136,7 @@ GK_INLINE gk_greeks gk_american(const gk_option *o, const gk_setup *s, real vol,
     mask is_call = o->sign > 0.0;
     real unit = gk_pick(is_call, o->spot, o->strike);
     real per_spot = unit / o->spot;
-    real per_point = 0.01 / gk_workable_vol(s, vol);
+    real per_point = 0.01 / put.vol;
     real per_day = (1.0 / 365) / o->years;
     g.price = gk_fma(unit, gk_max(e.value, 0.0), g.price);
     g.delta += per_spot * gk_pick(is_call, e.value - e.x, e.x);

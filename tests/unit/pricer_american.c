@@ -78,6 +78,37 @@ static void every_value_is_finite_and_in_bounds(void **state) {
     gk_claim_settle(&claim, COUNT);
 }
 
+/* The boundary is found in floats, whose range is far less than the domain's. */
+static void values_are_finite_at_every_scale(void **state) {
+    (void)state;
+    enum { WIDE_COUNT = 6000 };
+    uint64_t dice = 14;
+    sample s = {gk_zeroed(WIDE_COUNT, sizeof *s.cases)};
+    for (gk_case *c = s.cases; c < s.cases + WIDE_COUNT; c++) {
+        *c = (gk_case){GK_BSM, GK_PUT, GK_AMERICAN, .premium = NAN};
+        double deviation = gk_random_scale(&dice, 1e-10, 30);
+        c->years = gk_random_scale(&dice, 1e-15, 1e6);
+        c->vol = deviation / sqrt(c->years);
+        c->rate = gk_random_scale(&dice, 1e-16, 45) / c->years;
+        c->yield = gk_random_one_in(&dice, 3) ? -gk_random_scale(&dice, 1e-16, 1) / c->years
+                                              : gk_random_scale(&dice, 1e-16, 45) / c->years;
+        c->strike = gk_random_scale(&dice, 1e-9, 1e9);
+        c->spot = c->strike * exp(gk_random_between(&dice, -3, 3) * fmin(deviation, 5));
+    }
+    s.answers = gk_case_price_all(s.cases, WIDE_COUNT);
+    gk_claim claim = {0};
+    for (int row = 0; row < WIDE_COUNT; row++) {
+        const gk_case *c = &s.cases[row];
+        for (int i = 0; i < GK_OUT_COUNT; i++)
+            gk_claim_that(&claim, gk_price_output_names[i], c, isfinite(s.answers[row].outputs[i]));
+        gk_claim_at_most(&claim, "the upper bound", c, s.answers[row].price - upper_bound(c),
+                         price_tolerance(c));
+    }
+    free(s.cases);
+    free(s.answers);
+    gk_claim_settle(&claim, WIDE_COUNT);
+}
+
 /* With dividends, the European price has no closed form, and is only as good as its tolerance. */
 static void no_price_is_under_the_european(void **state) {
     const sample *s = *state;
@@ -314,6 +345,7 @@ static void the_lower_bound_is_the_value_with_no_vol(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         SAMPLE_TEST(every_value_is_finite_and_in_bounds),
+        cmocka_unit_test(values_are_finite_at_every_scale),
         SAMPLE_TEST(no_price_is_under_the_european),
         SAMPLE_TEST(prices_are_monotone_in_spot),
         SAMPLE_TEST(prices_are_monotone_in_strike),
