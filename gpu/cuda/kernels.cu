@@ -55,7 +55,8 @@ KERNEL smile(const gk_state state, const uint32_t *slices, uint32_t count) {
     if (threadIdx.x % WARP == 0) state.knot_counts[slice] = knot_count;
 }
 
-/* Each block packs the contracts that it takes at the start of its stretch of `chosen`. */
+/* Each block packs the contracts that it takes at the start of its stretch of `chosen`. The first
+ * also empties the queues, for `value`. */
 KERNEL mark(const gk_state state, const gk_cuda_part part) {
     __shared__ uint32_t warp_counts[GK_CUDA_BLOCK / WARP];
     uint32_t contract = GK_NONE;

@@ -59,8 +59,8 @@ GRID_KERNEL value_by_grid(const gk_state state, const gk_cuda_part part) {
     value_by(GK_METHOD_GRID, &state, &part);
 }
 
-/* Nothing follows the lattice's kernel, or it would wait for a free multiprocessor behind the
- * lattices of every other stream. */
+/* The lattice's kernel goes last. On a part's stream, whatever followed it would wait for a free
+ * multiprocessor behind the lattices of every other part. */
 #define RUN_QUEUES(stage, most, stream, ...)                                                    \
     do {                                                                                        \
         if ((most) == 0) break;                                                                 \

@@ -27,7 +27,7 @@ GK_INLINE real gk_methods_of(const gk_option *o, const gk_setup *s, const gk_sch
 
 GK_INLINE real gk_trial_price(const gk_option *given, real vol, mask wanted) {
     gk_trail trail;
-    gk_start_trail(&trail, 1e-7);
+    gk_start_trail(&trail, 1e-7); /* as fine as the boundary of a price with Greeks */
     gk_option o = gk_made_safe(given, wanted);
     gk_setup s = gk_setup_of(&o);
     return gk_american_price(&o, &s, gk_pick(wanted, vol, 0.2), wanted, &trail);

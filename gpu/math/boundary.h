@@ -4,8 +4,8 @@
  * at the boundary is -1. With B the boundary at the time left, B' the boundary a time t later,
  * w = vol sqrt(t), d = (ln(B / B') + (r - q) t) / w + w / 2 and E = exp(-q t),
  *
- *     E N(d) at expiry, with B' = 1,  +  q integral of E N(d)  =  integral of E n(d) (r / B' - q) /
- * w
+ *     E N(d) at expiry, with B' = 1,  +  q integral of E N(d)
+ *         =  integral of E n(d) (r / B' - q) / w
  *
  * Unlike them it takes Newton steps, on the log of the ratio of the positive terms. That seldom
  * needs over four steps whatever the drift, and the same matrix yields the boundary's derivatives.

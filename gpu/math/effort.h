@@ -49,7 +49,7 @@ GK_INLINE double gk_gain_of(const gk_sketch *s) {
     return s->is_put ? s->strike - s->spot : s->spot - s->strike;
 }
 
-/* For valuing at a vol: by how many deviations it is in the money. */
+/* For valuing at a vol: by its dividends, and by how many deviations it is in the money. */
 GK_INLINE uint32_t gk_effort_at_vol(const gk_sketch *s, double vol) {
     double deviation = vol * sqrt(s->years);
     double depth = 2 * gk_gain_of(s) / ((s->spot + s->strike) * deviation);

@@ -20,7 +20,7 @@ typedef struct {
     single rate, yield, carry, drift, vol; /* carry = rate - yield, and drift is that of ln spot */
     single by_rate, by_yield;
     single top, top_by_rate;
-    single root_horizon; /* past it the boundary is as good as level */
+    single root_horizon; /* past it the boundary is taken as level */
     single deepest;      /* the depth of a put that never expires */
     single pull;         /* sqrt(drift^2 + 2 rate vol^2) */
     single gain_by_rate; /* of rate / B - yield, at the top */
@@ -37,6 +37,14 @@ GK_INLINE single gk_deepest_of(const gk_frame *f) {
                  0.5F * variance * (1.0F + gk_inversef(odds)) * gk_inversef(f->yield), odds);
     return gk_pickf(rise < 0.01F, rise * gk_fmaf(-0.5F, rise, 1.0F),
                     gk_minf(gk_logf(1.0F + rise), 40.0F));
+}
+
+/* Under a negative yield the equation's terms grow as exp(-yield t) and then cancel, the more so
+ * the stronger the drift. Past an exponent of 4 to 7, taking the boundary as level errs less. */
+GK_INLINE single gk_longest_root(const gk_frame *f) {
+    single per_yield = gk_inversef(gk_maxf(-f->yield, 1.0F));
+    single exponent = gk_clampf(gk_fmaf(-6.0F * f->drift, per_yield, 7.6F), 4.0F, 7.0F);
+    return gk_minf(gk_sqrtf(exponent * per_yield), 1.0F);
 }
 
 GK_INLINE gk_frame gk_frame_of(const gk_put *p) {
@@ -59,9 +67,7 @@ GK_INLINE gk_frame gk_frame_of(const gk_put *p) {
     f.deepest = gk_deepest_of(&f);
     single spread = settled * f.vol;
     single reach = spread + gk_sqrtf(gk_fmaf(spread, spread, 4.0F * f.pull * f.deepest));
-    /* The equation's terms grow as exp(-yield t) and then cancel, so that is kept small too. */
-    f.root_horizon = gk_minf(reach * gk_inversef(2.0F * f.pull),
-                             gk_pickf(f.yield < -4.0F, 2.0F * gk_inverse_sqrtf(-f.yield), 1.0F));
+    f.root_horizon = gk_minf(reach * gk_inversef(2.0F * f.pull), gk_longest_root(&f));
 
     /* The top is ln(r / q) only for a moment when q is barely over r, so it then counts as fixed.
      */

@@ -165,6 +165,7 @@ GK_INLINE gk_leap gk_leap_over(const real *excess, real base, real spacing, real
 GK_OUTLINE gk_reading gk_read_ahead(const real *excess, gk_mesh *mesh, const gk_dynamics *dynamics,
                                     real years) {
     real variance = dynamics->vol * dynamics->vol * years;
+    /* The floor only keeps lanes that do not leap harmless. */
     real load = gk_max(variance / (mesh->spacing * mesh->spacing), 3.0);
     real base = excess[GK_GRID_NODES / 2];
     gk_leap leap = gk_leap_over(excess, base, mesh->spacing, load);

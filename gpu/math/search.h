@@ -57,9 +57,10 @@ GK_INLINE void gk_search_start(gk_search *search, const gk_option *o, const gk_s
     black->tilt = gk_min(spot_pv, s->strike_pv) / gk_max(spot_pv, s->strike_pv);
     black->intrinsic = gk_clamp(o->sign * (spot_pv - s->strike_pv), 0.0, search->bounds.lowest);
     real rounding = 4 * DBL_EPSILON * gk_max(o->spot, o->strike);
-    mask waits = (gk_dividend_count(schedule) > 0.0) &
-                 (search->bounds.lowest - gk_exercise_value(o) > rounding);
-    black->intrinsic = gk_pick(waits, search->bounds.lowest, black->intrinsic);
+    /* At no vol, it would not be exercised today. */
+    mask is_held = (gk_dividend_count(schedule) > 0.0) &
+                   (search->bounds.lowest - gk_exercise_value(o) > rounding);
+    black->intrinsic = gk_pick(is_held, search->bounds.lowest, black->intrinsic);
     black->scale = search->bounds.highest - black->intrinsic;
     search->rounding = gk_pick(search->bounds.lowest > 0.0, rounding, 1e-150 * black->scale);
     search->floor_deviation = gk_pick(search->bounds.lowest - black->intrinsic > rounding,

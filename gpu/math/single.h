@@ -1,7 +1,7 @@
 /* `single` is to float what `real` is to double, with the same lanes. It serves sums whose own
  * error is far over its rounding: a GPU does it twice as fast, in half the registers, and has exp
- * and log in hardware. Its functions end in f, as C's do, and are within a few units of the last
- * place. Any argument of these macros may be a plain float. */
+ * and log in hardware. Its functions end in f, as C's do, and err by about 1e-7. Those that take
+ * several arguments, as gk_fmaf and gk_pickf do, take plain floats too. */
 #ifndef GK_MATH_SINGLE_H
 #define GK_MATH_SINGLE_H
 

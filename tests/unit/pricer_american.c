@@ -179,7 +179,8 @@ static void a_runaway_boundary_keeps_price_and_rho_in_bounds(void **state) {
     gk_claim_settle(&claim, 120);
 }
 
-/* Merton (1973) gives the perpetual put, which a long life under so strong a drift all but is. */
+/* Merton (1973) gives the perpetual put, which a long life under so strong a drift all but is. Such
+ * yields are beyond the promise, but must not give wild prices. */
 static void a_large_negative_yield_nears_the_perpetual_put(void **state) {
     (void)state;
     uint64_t dice = 13;
