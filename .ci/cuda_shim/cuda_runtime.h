@@ -23,6 +23,10 @@
 __device__ double fabs(double x);
 __device__ double fma(double a, double b, double c);
 __device__ double fmax(double a, double b);
+__device__ float fabsf(float x);
+__device__ float fmaf(float a, float b, float c);
+__device__ float fmaxf(float a, float b);
+__device__ float fminf(float a, float b);
 __device__ double fmin(double a, double b);
 __device__ double log(double x);
 __device__ double log1p(double x);
