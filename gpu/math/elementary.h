@@ -6,7 +6,7 @@
 #include "gpu/math/coefficients.h"
 #include "gpu/math/real.h"
 
-#define GK_TERMS(array) ((int)(sizeof(array) / sizeof(double)))
+#define GK_TERMS(array) ((int)(sizeof(array) / sizeof *(array)))
 
 #define GK_SQRT_2PI 2.5066282746310007
 #define GK_LN2 0.6931471805599453

@@ -98,8 +98,6 @@ GK_INLINE single gk_sqrtf(single x) {
 /* A NaN becomes `low`. Here and in gk_minf and gk_maxf, only the first argument may be one. */
 #define gk_clampf(x, low, high) gk_minf(gk_maxf(x, low), high)
 
-#define GK_TERMSF(array) ((int)(sizeof(array) / sizeof(float)))
-
 GK_INLINE single gk_hornerf(const float *coefficients, int terms, single x) {
     single sum = gk_splatf(coefficients[0]);
     GK_UNROLL
@@ -109,7 +107,7 @@ GK_INLINE single gk_hornerf(const float *coefficients, int terms, single x) {
 
 /* (exp(x) - 1) / x, for |x| up to ln(2) / 2. */
 GK_INLINE single gk_mean_expf(single x) {
-    return gk_hornerf(gk_expf_polynomial, GK_TERMSF(gk_expf_polynomial), x);
+    return gk_hornerf(gk_expf_polynomial, GK_TERMS(gk_expf_polynomial), x);
 }
 
 #ifndef __CUDACC__
@@ -136,8 +134,7 @@ GK_INLINE single gk_scaled_densityf(single x, single z) {
 /* scale N(z), given `density` = scale n(z). */
 GK_INLINE single gk_scaled_normalf(single scale, single z, single density) {
     single u = gk_inversef(gk_absf(z) + 4.0F);
-    single tail =
-        density * u * gk_hornerf(gk_millsf_polynomial, GK_TERMSF(gk_millsf_polynomial), u);
+    single tail = density * u * gk_hornerf(gk_millsf_polynomial, GK_TERMS(gk_millsf_polynomial), u);
     return gk_pickf(z < 0.0F, tail, scale - tail);
 }
 

@@ -36,14 +36,13 @@ def quantile_point(z):
     return 1 / w, z - w
 
 
-def define(name, comment, coefficients):
-    numbers = ", ".join(repr(float(c)) for c in coefficients)
-    print(f"/* {comment} */\nGK_POLYNOMIAL {name}[] = {{{numbers}}};\n")
+def define(name, comment, coefficients, kind="GK_POLYNOMIAL", form="{!r}"):
+    numbers = ", ".join(form.format(float(c)) for c in coefficients)
+    print(f"/* {comment} */\n{kind} {name}[] = {{{numbers}}};\n")
 
 
 def define_single(name, comment, coefficients):
-    numbers = ", ".join(f"{float(c):#.9g}F" for c in coefficients)
-    print(f"/* {comment} */\nGK_TABLE {name}[] = {{{numbers}}};\n")
+    define(name, comment, coefficients, "GK_TABLE", "{:#.9g}F")
 
 
 def main():
